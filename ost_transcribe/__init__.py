@@ -1,0 +1,42 @@
+"""Audio to MIDI by optimal spectral transportation. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ost_transcribe.api import transcribe
+    from ost_transcribe.errors import InputError
+    from ost_transcribe.evaluation.compare import evaluate
+    from ost_transcribe.notes import Note, NoteEvent
+    from ost_transcribe.pipeline import Transcriber
+    from ost_transcribe.settings import Settings
+    from ost_transcribe.transcription import Transcription
+
+__all__ = [
+    "InputError",
+    "Note",
+    "NoteEvent",
+    "Settings",
+    "Transcriber",
+    "Transcription",
+    "evaluate",
+    "transcribe",
+]
+
+_MODULES = {
+    "InputError": "errors",
+    "Note": "notes",
+    "NoteEvent": "notes",
+    "Settings": "settings",
+    "Transcriber": "pipeline",
+    "Transcription": "transcription",
+    "evaluate": "evaluation.compare",
+    "transcribe": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` does not wait for NumPy."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,4 @@
+from ost_transcribe.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""Transcribing one recording."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ost_transcribe.audio import ArrayRecording, FileRecording, Recording
+from ost_transcribe.errors import InputError
+from ost_transcribe.pipeline import Transcriber
+from ost_transcribe.processors import single_threaded_blas, usable_cores
+from ost_transcribe.settings import Settings
+from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.transcription import Transcription
+
+Progress = Callable[[float, float | None], None]
+"""Called with the seconds of sound done, and the total where the file states one."""
+
+_MOST_THREADS = 4  # past this, decoding cannot keep up
+
+
+def transcribe(
+    audio: str | os.PathLike[str] | ArrayLike,
+    sample_rate: int | None = None,
+    *,
+    progress: Progress | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Transcription:
+    """Return the notes of a file, or of an array of samples at `sample_rate` Hz.
+
+    The options are the command line's, such as `method="ost-eg"` or `min_pitch="E2"`: see
+    `Settings`. Anything that cannot be used raises `InputError`.
+    """
+    settings = Settings(**options)
+    recording = _open(audio, sample_rate, settings)
+    transcriber = Transcriber(settings, threads=threads or min(usable_cores(), _MOST_THREADS))
+    done_s = 0.0
+    with single_threaded_blas():
+        for chunk in recording:
+            transcriber.push(chunk)
+            done_s += len(chunk) / SAMPLE_RATE_HZ
+            if progress:
+                progress(done_s, recording.expected_duration_s)
+        transcription = transcriber.finish()
+    source = recording.path and recording.path.absolute()
+    return replace(transcription, source=source, warnings=tuple(recording.warnings))
+
+
+def _open(
+    audio: str | os.PathLike[str] | ArrayLike, sample_rate: int | None, settings: Settings
+) -> Recording:
+    if isinstance(audio, str | os.PathLike):
+        return FileRecording(Path(audio), start_s=settings.start, end_s=settings.end)
+    if sample_rate is None:
+        raise InputError("an array of samples needs its sample_rate")
+    return ArrayRecording(audio, sample_rate, start_s=settings.start, end_s=settings.end)

@@ -1,0 +1,67 @@
+"""`ost-transcribe batch`"""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ost_transcribe.cli.console import counted, progress_bar, say
+from ost_transcribe.cli.options import detection_options, excerpt_options
+from ost_transcribe.formats.suffixes import WRITERS
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@click.option("-o", "--output", required=True, type=Path, metavar="FOLDER", help="Where to write.")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice([suffix[1:] for suffix in WRITERS], case_sensitive=False),
+    default="mid",
+    show_default=True,
+    help="What to write.",
+)
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Worker processes.  [default: every core]",
+)
+@click.option(
+    "--force", is_flag=True, help="Also replace outputs that were edited, or that no batch wrote."
+)
+@excerpt_options
+@detection_options
+def batch(folder: Path, output: Path, format_name: str, jobs: int | None, **options: Any) -> int:
+    """Transcribe every recording below a folder.
+
+    The output mirrors the tree. Running it again does only what is missing or has changed.
+
+    \b
+      ost-transcribe batch recordings -o notes
+    """
+    from ost_transcribe.batch.run import Batch
+    from ost_transcribe.batch.workers import LocalWorkers
+    from ost_transcribe.processors import usable_cores
+
+    started_s = time.perf_counter()
+    work = Batch(folder, output, suffix=f".{format_name}", **options)
+    jobs = jobs or usable_cores()
+    try:
+        with LocalWorkers(jobs) as workers, progress_bar("files") as progress:
+            report = work.run(workers, slots=jobs, progress=progress)
+    finally:
+        for warning in work.report.warnings:
+            say(f"warning: {warning}")
+        for failure in sorted(work.report.failures):
+            say(f"failed: {failure}")
+    speed = f", {report.audio_s / (time.perf_counter() - started_s):.0f}x real time" * bool(
+        report.written
+    )
+    say(
+        f"{counted(report.recordings, 'recording')}: {report.written:,} written, "
+        f"{report.up_to_date:,} up to date, {len(report.failures):,} failed{speed}; output in {output}"
+    )
+    return int(bool(report.failures))

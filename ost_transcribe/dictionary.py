@@ -1,0 +1,47 @@
+"""What an instrument's notes look like: where the partials lie and how strong they are."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ost_transcribe.arrays import Floats
+from ost_transcribe.pitch import HIGHEST_PITCH, LOWEST_PITCH, STANDARD_A4_HZ
+from ost_transcribe.spectrum import pitch_to_hz
+
+PARTIAL_COUNT = 16
+PITCHES = np.arange(LOWEST_PITCH, HIGHEST_PITCH + 1, dtype=float)
+PARTIAL_NUMBERS = np.arange(1, PARTIAL_COUNT + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    """An instrument. Each array has a row for each of the 88 pitches from A0."""
+
+    name: str
+    tuning_cents: Floats
+    """Each pitch's distance from equal temperament, relative to the recording's A."""
+    inharmonicity: Floats
+    partial_weights: Floats
+    """Shape (88, PARTIAL_COUNT). Each row's largest weight is 1."""
+    description: str = ""
+    min_pitch: int = LOWEST_PITCH
+    max_pitch: int = HIGHEST_PITCH
+    program: int = 0
+    paper_cost: bool = False
+    """Whether the OST variants use the paper's harmonic penalty in place of the weights."""
+    sensitivity: dict[str, float] = field(default_factory=dict)
+    """The sensitivity that suits this instrument, by method."""
+
+    def fundamentals_hz(self, a4_hz: float = STANDARD_A4_HZ) -> Floats:
+        return pitch_to_hz(PITCHES + self.tuning_cents / 100, a4_hz)
+
+    def partials_hz(self, a4_hz: float = STANDARD_A4_HZ) -> Floats:
+        """Return the (88, PARTIAL_COUNT) frequencies of the partials."""
+        return self.fundamentals_hz(a4_hz)[:, None] * partial_ratios(self.inharmonicity)
+
+
+def partial_ratios(inharmonicity: Floats | float, count: int = PARTIAL_COUNT) -> Floats:
+    """Return each partial's frequency over the fundamental's, for a stiff string."""
+    stiffness = np.asarray(inharmonicity)[..., None]
+    numbers = np.arange(1, count + 1)
+    return numbers * np.sqrt((1 + stiffness * numbers**2) / (1 + stiffness))

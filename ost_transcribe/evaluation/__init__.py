@@ -1,0 +1,1 @@
+"""Scoring notes against ground truth."""

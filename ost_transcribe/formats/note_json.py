@@ -1,0 +1,49 @@
+"""This tool's own JSON format, and plain JSON lists of notes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ost_transcribe.errors import InputError
+from ost_transcribe.formats.columns import Columns
+from ost_transcribe.formats.text import read_json, read_start
+from ost_transcribe.notes import GENERATOR, Note, Piece
+from ost_transcribe.settings import Scoring
+
+
+def encode(piece: Piece) -> bytes:
+    header = {
+        "generator": GENERATOR,
+        "duration_s": piece.duration_s,
+        "tuning_hz": round(piece.tuning_hz, 2),
+        "program": piece.program,
+    }
+    notes = (
+        {"onset": n.onset_s, "offset": n.offset_s, "pitch": n.pitch, "velocity": n.velocity}
+        for n in piece.notes
+    )
+    rows = ",".join(f"\n  {json.dumps(note)}" for note in notes)
+    return f'{json.dumps(header)[:-1]}, "notes": [{rows}\n]}}\n'.encode()
+
+
+def read(path: Path, scoring: Scoring) -> list[Note]:
+    document = read_json(path)
+    if isinstance(document, dict):
+        document = next((value for key, value in document.items() if key.lower() == "notes"), None)
+    if not isinstance(document, list):
+        raise InputError('expected a list of notes, or an object with one under "notes"')
+    return [_note(number, fields) for number, fields in enumerate(document, 1)]
+
+
+def is_own_output(path: Path) -> bool:
+    return f'"generator":"{GENERATOR}"'.encode() in b"".join(read_start(path).split())
+
+
+def _note(number: int, fields: Any) -> Note:
+    columns = Columns.from_names(tuple(fields)) if isinstance(fields, dict) else None
+    try:
+        if columns is None:
+            raise InputError("needs an onset, an offset or a duration, and a pitch")
+        return columns.note(["" if value is None else str(value) for value in fields.values()])
+    except InputError as error:
+        raise InputError(f"note {number}: {error}") from None

@@ -1,0 +1,40 @@
+"""Reading users' files whole, up to a limit."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ost_transcribe.errors import InputError
+
+LARGEST_NOTE_FILE_BYTES = 100_000_000
+
+
+def read_bytes(path: Path, *, most_bytes: int = LARGEST_NOTE_FILE_BYTES) -> bytes:
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"larger than the limit of {most_bytes // 10**6} MB")
+    contents = path.read_bytes()
+    if not contents:
+        raise InputError("the file is empty")
+    return contents
+
+
+def read_text(path: Path) -> str:
+    # Only digits and column names matter, so a title in another encoding may be garbled.
+    text = read_bytes(path).decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError("not UTF-8 text; save it as CSV in UTF-8")
+    return text
+
+
+def read_json(path: Path, *, most_bytes: int = LARGEST_NOTE_FILE_BYTES) -> Any:
+    contents = read_bytes(path, most_bytes=most_bytes)
+    try:
+        return json.loads(contents)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def read_start(path: Path) -> bytes:
+    """Return as much of a file as shows who wrote it."""
+    with path.open("rb") as file:
+        return file.read(4096)

@@ -1,0 +1,72 @@
+"""Any sample rate and any number of channels to the mono 16 kHz that analysis takes."""
+
+import av
+import numpy as np
+
+from ost_transcribe.arrays import Floats
+from ost_transcribe.errors import InputError
+from ost_transcribe.settings import check_range
+from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+
+SAMPLE_RATES_HZ = (4_000, 768_000)
+MOST_CHANNELS = 64
+
+_OPPOSED_CORRELATION = -0.6
+_LARGEST_SAMPLE = 1e12  # far above any integer format's full scale, and safe to square
+
+
+def as_float_samples(samples: np.ndarray) -> Floats:
+    """Return float32 samples, with integers scaled so that full scale is 1."""
+    if samples.dtype.kind not in "iuf":
+        raise InputError(f"samples must be real numbers, not {samples.dtype}")
+    if samples.dtype.kind == "f":
+        if not np.abs(samples).max(initial=0) < _LARGEST_SAMPLE:
+            raise InputError("the audio is damaged: it holds NaN or infinite samples")
+        return samples.astype(np.float32, copy=False)
+    # Python's own integers arrive as int64, and are almost always 16-bit samples.
+    full_scale = 2.0 ** (15 if samples.itemsize == 8 else 8 * samples.itemsize - 1)
+    return samples.astype(np.float32) / full_scale - (samples.dtype.kind == "u")
+
+
+class Downmixer:
+    """Averages channels, turning over any that would cancel the loudest one."""
+
+    def __init__(self, channels: int) -> None:
+        check_range("the number of channels", channels, 1, MOST_CHANNELS)
+        self._covariance = np.zeros((channels, channels))
+
+    def mix(self, samples: Floats) -> Floats:
+        """Return the mono mix of the next (channels, samples)."""
+        if len(samples) == 1:
+            return samples[0]
+        sparse = samples[:, ::17].astype(float)
+        sparse -= sparse.mean(axis=1, keepdims=True)
+        self._covariance += sparse @ sparse.T
+        power = self._covariance.diagonal()
+        loudest = power.argmax()
+        opposed = self._covariance[loudest] < _OPPOSED_CORRELATION * np.sqrt(power * power[loudest])
+        gains = np.where(opposed == opposed[0], 1, -1) / len(samples)
+        return gains.astype(np.float32) @ samples
+
+
+class Resampler:
+    """Brings a mono stream to SAMPLE_RATE_HZ, with no delay or drift."""
+
+    def __init__(self, rate_hz: int) -> None:
+        check_range("the sample rate in Hz", rate_hz, *SAMPLE_RATES_HZ, whole=True)
+        self._rate_hz = int(rate_hz)
+        self._resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE_HZ)
+
+    def push(self, samples: Floats) -> Floats:
+        if self._rate_hz == SAMPLE_RATE_HZ or not len(samples):
+            return samples
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
+        frame.sample_rate = self._rate_hz
+        return self._resample(frame)
+
+    def finish(self) -> Floats:
+        return self._resample(None)
+
+    def _resample(self, frame: av.AudioFrame | None) -> Floats:
+        parts = [part.to_ndarray()[0] for part in self._resampler.resample(frame)]
+        return np.concatenate([np.empty(0, np.float32), *parts])

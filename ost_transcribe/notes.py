@@ -1,0 +1,65 @@
+"""The note, as every stage and every file format sees it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ost_transcribe.errors import InputError
+from ost_transcribe.pitch import STANDARD_A4_HZ
+
+MOST_NOTES = 1_000_000
+LONGEST_RECORDING_S = 24 * 3600
+DEFAULT_VELOCITY = 80
+_EARLIEST_ONSET_S = -0.1  # aligned annotations can start a hair early
+GENERATOR = "ost-transcribe"  # marks output, so that it is never mistaken for ground truth
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Note:
+    onset_s: float
+    offset_s: float
+    pitch: float
+    """The MIDI number. Transcribed pitches are whole; a reference's may be fractional."""
+    velocity: int = DEFAULT_VELOCITY
+
+    @property
+    def duration_s(self) -> float:
+        return self.offset_s - self.onset_s
+
+
+@dataclass(frozen=True, slots=True)
+class NoteEvent:
+    """The start or the end of a note, as soon as it is known."""
+
+    on: bool
+    time_s: float
+    pitch: int
+    velocity: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    """Notes, with what the output formats need to know about them."""
+
+    notes: list[Note]
+    duration_s: float
+    """Where the transcribed sound ends. All times count from the start of the recording."""
+    start_s: float = 0.0
+    tuning_hz: float = STANDARD_A4_HZ
+    program: int = 0
+    source: Path | None = None
+
+
+def checked_note(
+    onset_s: float, offset_s: float, pitch: float, velocity: float = DEFAULT_VELOCITY
+) -> Note:
+    """Return a note from a user's file, or say what is wrong with it."""
+    for time_s in (onset_s, offset_s):
+        if not _EARLIEST_ONSET_S <= time_s <= LONGEST_RECORDING_S:
+            raise InputError(f"the time {time_s:g} s is not within 0 to {LONGEST_RECORDING_S} s")
+    if offset_s < onset_s:
+        raise InputError(f"a note ends at {offset_s:g} s, before it starts at {onset_s:g} s")
+    if not 0 <= pitch <= 127:
+        raise InputError(f"the pitch {pitch:g} is not a MIDI number; name a column of hertz `hz`")
+    if not 0 <= velocity <= 127:
+        raise InputError(f"the velocity {velocity:g} is not within 0 to 127")
+    return Note(max(onset_s, 0.0), max(offset_s, 0.0), pitch, max(round(velocity), 1))

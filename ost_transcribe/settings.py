@@ -1,0 +1,126 @@
+"""Every option's default and its validation, once, for the command line and Python alike."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ost_transcribe.errors import InputError
+from ost_transcribe.notes import LONGEST_RECORDING_S
+from ost_transcribe.pitch import parse_pitch
+
+if TYPE_CHECKING:
+    from ost_transcribe.dictionary import Dictionary
+
+OST_METHODS = ("ost", "ost-e", "ost-g", "ost-eg")
+METHODS = ("learned", *OST_METHODS)
+DEFAULT_SENSITIVITY = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to transcribe. The names are the command line's; docs/commands.md explains them.
+
+    Times are in seconds, `tuning` is in Hz and the OST weights are in Hz². None leaves the
+    choice to the dictionary or the method.
+    """
+
+    method: str = "learned"
+    dictionary: str | Path | Dictionary = "general"
+    model: str | Path | None = None
+    start: float = 0.0
+    end: float | None = None
+    min_pitch: int | str | None = None
+    max_pitch: int | str | None = None
+    sensitivity: float | None = None
+    min_duration: float = 0.03
+    program: int | None = None
+    tuning: str | float = "auto"
+
+    harmonic_penalty: float | None = None
+    smoothing: float | None = None
+    group_penalty: float | None = None
+    noise_cost: float | None = None
+    iterations: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise InputError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
+        check_range("start", self.start, 0, LONGEST_RECORDING_S)
+        check_range("end", self.end, 0, math.inf)
+        if self.end is not None and self.end <= self.start:
+            raise InputError(f"end ({self.end:g} s) must come after start ({self.start:g} s)")
+        check_range("sensitivity", self.sensitivity, 0, 1)
+        check_range("min-duration", self.min_duration, 0, 60)
+        check_range("program", self.program, 0, 127, whole=True)
+        check_range("tuning", self.fixed_a4_hz, 220, 880)
+        lowest, highest = self.pitch_limits
+        if lowest and highest and lowest > highest:
+            raise InputError(f"min-pitch {self.min_pitch} lies above max-pitch {self.max_pitch}")
+        self._check_method_options()
+
+    @property
+    def fixed_a4_hz(self) -> float | None:
+        """The tuning that the user gave, or None to estimate it."""
+        if str(self.tuning).lower() == "auto":
+            return None
+        try:
+            return float(self.tuning)
+        except ValueError:
+            raise InputError(f"tuning must be auto or A4 in Hz, not {self.tuning!r}") from None
+
+    @property
+    def pitch_limits(self) -> tuple[int | None, int | None]:
+        return (
+            None if self.min_pitch is None else parse_pitch(self.min_pitch),
+            None if self.max_pitch is None else parse_pitch(self.max_pitch),
+        )
+
+    @property
+    def ost_weights(self) -> dict[str, float]:
+        """The weights that the user gave, by name."""
+        names = ("harmonic_penalty", "smoothing", "group_penalty", "noise_cost", "iterations")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def _check_method_options(self) -> None:
+        check_range("harmonic-penalty", self.harmonic_penalty, 0, 1e6)
+        check_range("smoothing", self.smoothing, 1e-3, 1e6)
+        check_range("group-penalty", self.group_penalty, 0, 1e6)
+        check_range("noise-cost", self.noise_cost, 1e-3, 1e9)
+        check_range("iterations", self.iterations, 0, 100, whole=True)
+        if self.method == "learned" and self.ost_weights:
+            name = next(iter(self.ost_weights)).replace("_", "-")
+            raise InputError(f"{name} is a weight of {', '.join(OST_METHODS)}: choose that method")
+        if self.method != "learned" and self.model is not None:
+            raise InputError(f"a model is for the learned method, not for {self.method}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoring:
+    """How to read and compare two sets of notes. The defaults are mir_eval's."""
+
+    onset_tolerance: float = 0.05
+    pitch_tolerance: float = 50.0
+    """In cents. The other tolerances are in seconds."""
+    offset_ratio: float = 0.2
+    offset_tolerance: float = 0.05
+    pedal: bool = True
+    columns: str | None = None
+
+    def __post_init__(self) -> None:
+        check_range("onset-tolerance", self.onset_tolerance, 0, 10)
+        check_range("pitch-tolerance", self.pitch_tolerance, 0, 1200)
+        check_range("offset-ratio", self.offset_ratio, 0, 100)
+        check_range("offset-tolerance", self.offset_tolerance, 0, 100)
+
+
+def check_range(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:
+    """Refuse a value outside `low` to `high`. None, which means "not given", passes."""
+    if value is None:
+        return
+    if not isinstance(value, Real) or not low <= float(value) <= high or (whole and value % 1):
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"{name} must be {kind} from {low:g} to {high:g}, not {value}")

@@ -1,0 +1,1 @@
+"""Optimal transport: arrays in, arrays out."""

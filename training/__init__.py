@@ -1,0 +1,1 @@
+"""Makes the weights of the learned method. See docs/training.md."""

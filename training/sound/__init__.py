@@ -1,0 +1,1 @@
+"""Instruments, voices, rooms and noises."""

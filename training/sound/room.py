@@ -1,0 +1,57 @@
+"""What happens to a sound on its way to the file: resonance, the room and the microphone."""
+
+import numpy as np
+import scipy.signal
+
+from ost_transcribe.arrays import Floats
+from ost_transcribe.spectrum import pitch_to_hz
+from training.chance import Chance
+from training.sound.filters import decay, equalise, low_pass, rms, times_s, to_samples
+from training.sound.strings import damped_sines
+
+
+def add_resonance(sound: Floats, chance: Chance, pitches: Floats) -> Floats:
+    """Return the sound with undamped strings, tuned to `pitches`, ringing in sympathy."""
+    hz = np.outer(pitch_to_hz(pitches + chance.normal(0, 0.04, len(pitches))), (1, 2, 3, 4)).ravel()
+    hz = hz[hz < 5000]
+    poles = 2j * np.pi * hz - (1 + hz / 1000) * chance.between(1, 4)
+    response = damped_sines(chance.standard_normal(len(hz)) + 0j, poles, to_samples(2.5))
+    ringing = _convolve(sound, response)
+    return sound + ringing * (rms(sound) / rms(ringing) * chance.gain(-36, -18))
+
+
+def add_room(sound: Floats, chance: Chance, *, wettest_db: float) -> Floats:
+    """Return the sound with early reflections and a tail whose treble dies first."""
+    reverberation_s = chance.between(0.15, 2.0)
+    times = times_s(to_samples(reverberation_s))
+    noise = chance.noise(len(times))
+    bass = low_pass(noise, chance.between(500, 2500))
+    time_constant_s = reverberation_s / 6.9
+    tail = bass * decay(times, time_constant_s) + (noise - bass) * decay(times, time_constant_s / 2)
+    tail *= np.minimum(times / chance.uniform(0.003, 0.03), 1) ** 2
+    tail *= chance.gain(wettest_db - 22, wettest_db) / np.linalg.norm(tail)
+    reflections = chance.integers(10, 500, 6)
+    tail[reflections] += chance.normal(0, chance.uniform(0.03, 0.3), 6)
+    tail[0] = 1
+    return _convolve(sound, tail / np.linalg.norm(tail))
+
+
+def through_microphone(sound: Floats, chance: Chance) -> Floats:
+    """Return the sound with uneven response, a bass roll-off and sometimes a lost top."""
+    at_hz = np.geomspace(15, 8000, 120)
+    gains_db = chance.uniform(0.5, 4) * chance.wander(120, 14) + chance.normal(-0.3, 1.4) * np.log2(
+        at_hz / 500
+    )
+    corner_hz = chance.between(100, 400) if chance.happens(0.2) else chance.between(20, 90)
+    gains_db -= 10 * np.log10(1 + (corner_hz / at_hz) ** chance.one_of((2, 4, 4, 8)))
+    top_hz = chance.between(3300, 7000) if chance.happens(0.15) else chance.uniform(7000, 9000)
+    gains_db -= 10 * np.log10(1 + (at_hz / top_hz) ** chance.one_of((8, 40)))
+    coloured = equalise(sound, at_hz, np.maximum(gains_db, -90))
+    if chance.happens(0.06):
+        ceiling = float(np.abs(coloured).max()) * chance.uniform(0.4, 1.2) + 1e-9
+        coloured = ceiling * np.tanh(coloured / ceiling)
+    return coloured
+
+
+def _convolve(sound: Floats, response: Floats) -> Floats:
+    return scipy.signal.fftconvolve(sound, response.astype(np.float32))[: len(sound)]

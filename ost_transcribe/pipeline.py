@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from ost_transcribe.arrays import Floats
 from ost_transcribe.decode.learned import LearnedScorer
 from ost_transcribe.decode.model import load_model
-from ost_transcribe.decode.peaks import PeakScorer, recipe_for
+from ost_transcribe.decode.peaks import PeakScorer
+from ost_transcribe.decode.recipes import recipe_for
 from ost_transcribe.decode.scores import Scorer
 from ost_transcribe.decode.stream import FILE_PACE, LEAD_IN_FRAMES, LIVE_PACE, ScoreStream
 from ost_transcribe.decode.tracker import NoteTracker, TrackedNote

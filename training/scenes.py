@@ -12,7 +12,7 @@ from training.music.scores import Library, Score, excerpt
 from training.sound import lines, noises
 from training.sound.bank import Instrument
 from training.sound.filters import rms, to_samples
-from training.sound.room import add_resonance, add_room, through_microphone
+from training.sound.room import add_guitar_body, add_resonance, add_room, through_microphone
 from training.sound.sampler import Sampler
 
 CLIP_S = 12.0
@@ -111,6 +111,8 @@ class Scene:
         take = self._play(self._instrument("guitar"), notes, "guitar")
         if chance.happens(0.5):
             take.sound = add_resonance(take.sound, chance, np.array([40.0, 45, 50, 55, 59, 64]))
+        if chance.happens(0.6):
+            take.sound = add_guitar_body(take.sound, chance, [note.onset_s for note in take.notes])
         # The pick touches a string before it lets go, and fingers lift and slide between notes.
         fingers_s = [n.onset_s - chance.uniform(0, 0.05) for n in take.notes if chance.happens(0.5)]
         fingers_s += [note.offset_s for note in take.notes if chance.happens(0.3)]

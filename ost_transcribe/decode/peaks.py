@@ -1,86 +1,29 @@
 """The paper's four methods: unmix each frame, then read notes from the activations by rule."""
 
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.decode.activations import BINS_HZ, ost_spectra, unmixer_for
+from ost_transcribe.decode.recipes import Recipe
 from ost_transcribe.decode.scores import FRAME, LOUDNESS, ONSET, Thresholds
 from ost_transcribe.dictionary import Dictionary
 from ost_transcribe.pitch import LOWEST_PITCH, PITCH_COUNT
-from ost_transcribe.spectrum import FRAME_SAMPLES, bin_frequencies_hz, decibels, magnitude_spectra
-from ost_transcribe.transport.cost import dictionary_cost, paper_cost, with_noise_column
-from ost_transcribe.transport.unmix import Unmixer
+from ost_transcribe.spectrum import decibels
 
-_BINS = slice(3, 640)  # 23 Hz to 5 kHz
-_ABOVE_RUMBLE = slice(7, None)
+_ABOVE_RUMBLE = BINS_HZ > 75
 _NOISE_PEAK_SHARE = 0.05
+_NOVELTY_PARTIALS = 8
 _SINE_MASS = 2.0  # a sine of amplitude 1 has this much mass under a Hann window
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """A variant's weights, in Hz², and how its activations are read."""
-
-    harmonic_penalty: float
-    noise_cost: float
-    smoothing: float = 0.0
-    group_penalty: float = 0.0
-    iterations: float = 0
-    onset: float = 0.2
-    frame: float = 0.1
-    level_share: float = 0.5
-    """How much a note is judged against the lasting level, and not against its own moment."""
-    memory: float = 1.0
-    """How many times its recent activation a pitch must exceed to start a note."""
-
-
-RECIPES = {
-    "ost": Recipe(harmonic_penalty=30, noise_cost=1500),
-    "ost-e": Recipe(harmonic_penalty=30, noise_cost=1500, smoothing=60),
-    "ost-g": Recipe(harmonic_penalty=30, noise_cost=1500, group_penalty=300, iterations=3),
-    "ost-eg": Recipe(
-        harmonic_penalty=30, noise_cost=1500, smoothing=60, group_penalty=300, iterations=4
-    ),
-}
-
-
-def recipe_for(method: str, weights: dict[str, float]) -> Recipe:
-    """Return a method's recipe with the user's weights, for the terms that the method has."""
-    recipe = RECIPES[method]
-    return replace(
-        recipe, **{name: value for name, value in weights.items() if getattr(recipe, name)}
-    )
-
-
-def ost_spectra(frames: Floats) -> Floats:
-    return magnitude_spectra(frames, window_samples=FRAME_SAMPLES, fft_size=FRAME_SAMPLES)[:, _BINS]
-
-
-@lru_cache(maxsize=16)
-def unmixer_for(dictionary: Dictionary, recipe: Recipe, a4_hz: float, rows: range) -> Unmixer:
-    """Return the unmixer from `ost_spectra` to these rows of the dictionary, and noise."""
-    bins_hz, penalty = bin_frequencies_hz(FRAME_SAMPLES)[_BINS], recipe.harmonic_penalty
-    if dictionary.paper_cost:
-        cost = paper_cost(bins_hz, dictionary.fundamentals_hz(a4_hz)[rows], penalty_hz2=penalty)
-    else:
-        partials_hz, weights = dictionary.partials_hz(a4_hz), dictionary.partial_weights
-        cost = dictionary_cost(bins_hz, partials_hz[rows], weights[rows], penalty_hz2=penalty)
-    return Unmixer(
-        with_noise_column(cost, recipe.noise_cost),
-        smoothing_hz2=recipe.smoothing,
-        group_penalty_hz2=recipe.group_penalty,
-        iterations=int(recipe.iterations),
-    )
 
 
 class PeakScorer:
     """Scores a pitch by its activation, and an onset by a rise that lasts."""
 
-    history_frames = 10
-    lookahead_frames = 5
+    history_frames = 15
+    lookahead_frames = 11
 
     def __init__(self, dictionary: Dictionary, recipe: Recipe, pitches: range) -> None:
         self._dictionary, self._recipe = dictionary, recipe
@@ -93,35 +36,54 @@ class PeakScorer:
 
     def score(self, spectra: Floats, level_db: Floats, a4_hz: float) -> Floats:
         unmix = unmixer_for(self._dictionary, self._recipe, a4_hz, self._rows)
-        amplitudes = unmix(spectra)[:, :-1].astype(np.float32) / _SINE_MASS
+        partials = _partial_bins(self._dictionary, a4_hz, self._rows)
+        activations = unmix(spectra)[:, :-1].astype(np.float32) * _tonality(spectra)[:, None]
         scores = np.zeros((len(spectra), PITCH_COUNT, 4), np.float32)
-        tonal = _tonality(spectra)[:, None]
-        scores[:, self._rows.start : self._rows.stop] = self._read(amplitudes * tonal, level_db)
+        rows = slice(self._rows.start, self._rows.stop)
+        scores[:, rows] = self._read(activations, _new_energy(spectra) @ partials, level_db)
         return scores
 
-    def _read(self, amplitudes: Floats, level_db: Floats) -> Floats:
-        before = _shifted(amplitudes, range(-8, -2)).max(axis=0)
-        after = _shifted(amplitudes, range(2, 6))
+    def _read(self, activations: Floats, novelty: Floats, level_db: Floats) -> Floats:
+        recipe = self._recipe
+        before = _shifted(activations, range(-8, -2)).max(axis=0)
+        after = _shifted(activations, range(2, 7))
         lasting = 0.5 * (after.min(axis=0) + after.mean(axis=0))
-        level = 10 ** (_shifted(level_db, range(4, 5))[0, :, None] / 20)
+        level = _SINE_MASS * 10 ** (_shifted(level_db, range(4, 5))[0, :, None] / 20)
         strongest = np.maximum(lasting.max(axis=1, keepdims=True), 1e-2 * level)
-        reference = level**self._recipe.level_share * strongest ** (1 - self._recipe.level_share)
+        reference = level**recipe.level_share * strongest ** (1 - recipe.level_share)
 
         # Energy that spills into the next semitone is not a note of its own.
-        padded = np.pad(lasting, ((0, 0), (1, 1)))
-        stands_out = lasting >= np.maximum(padded[:, :-2], padded[:, 2:])
-        rise = np.maximum(lasting - self._recipe.memory * before, 0) * stands_out
-        # A rise is seen over several frames; the note starts where it is steepest.
-        slope = np.maximum(np.diff(_shifted(amplitudes, range(-1, 2, 2)), axis=0)[0], 0)
-        steepness = slope / (_shifted(slope, range(-3, 4)).max(axis=0) + 1e-12)
-        onset = rise * steepness**2
+        stands_out = lasting >= np.maximum(_transposed(lasting, 1), _transposed(lasting, -1))
+        from_below = np.maximum.reduce([_transposed(lasting, step) for step in (12, 19, 24, 28)])
+        rise = np.maximum(lasting - recipe.memory * before - recipe.overtones * from_below, 0)
+        # Transport can hand old energy from pitch to pitch, so a note also needs new energy.
+        onset = (rise * stands_out) ** (1 - recipe.novelty_share) * novelty**recipe.novelty_share
+        is_best = onset >= _shifted(onset, range(-4, 5)).max(axis=0)
+        near_best = _shifted(is_best, range(-1, 2)).any(axis=0)
 
-        scores = np.zeros((*amplitudes.shape, 4), np.float32)
-        scores[..., ONSET] = onset / (onset + reference)
-        sounding = np.maximum(amplitudes, after[0] * (rise > 0))
+        scores = np.zeros((*activations.shape, 4), np.float32)
+        scores[..., ONSET] = near_best * onset / (onset + reference)
+        sounding = np.maximum(activations, after[0] * (lasting > 2 * before))
         scores[..., FRAME] = sounding / (sounding + reference)
-        scores[..., LOUDNESS] = decibels(after.max(axis=0) / 2)
+        scores[..., LOUDNESS] = decibels(after.max(axis=0) / (2 * _SINE_MASS))
         return scores
+
+
+@lru_cache(maxsize=16)
+def _partial_bins(dictionary: Dictionary, a4_hz: float, rows: range) -> Floats:
+    """Return the (bins, pitches) weight that each bin has as a partial of each pitch."""
+    partials_hz = dictionary.partials_hz(a4_hz)[rows, :_NOVELTY_PARTIALS]
+    reach_hz = 12 + 0.005 * partials_hz
+    nearness = np.maximum(1 - np.abs(BINS_HZ[:, None, None] - partials_hz) / reach_hz, 0)
+    weights = np.sqrt(dictionary.partial_weights[rows, :_NOVELTY_PARTIALS])
+    return (nearness * weights).sum(axis=2).astype(np.float32)
+
+
+def _new_energy(spectra: Floats) -> Floats:
+    """Return what each bin gains across a frame, other than from the bins beside it."""
+    earlier, later = _shifted(spectra, range(-1, 2, 2))
+    beside = np.maximum(_transposed(earlier, 1), _transposed(earlier, -1))
+    return np.maximum(later - np.maximum(earlier, beside), 0)
 
 
 def _tonality(spectra: Floats) -> Floats:
@@ -132,6 +94,12 @@ def _tonality(spectra: Floats) -> Floats:
     share = (power * (spectra[:, 3:-3] > 5 * flanks)).sum(axis=1) / (power.sum(axis=1) + 1e-20)
     nearby = _shifted(share, range(-2, 1)).mean(axis=0)
     return np.clip((nearby - _NOISE_PEAK_SHARE) / _NOISE_PEAK_SHARE, 0, 1)
+
+
+def _transposed(values: Floats, steps: int) -> Floats:
+    """Return (frames, columns) values moved up by some columns, with zeros moved in."""
+    padded = np.pad(values, ((0, 0), (max(steps, 0), max(-steps, 0))))
+    return padded[:, max(-steps, 0) :][:, : values.shape[1]]
 
 
 def _shifted(values: Floats, steps: range) -> Floats:

@@ -23,9 +23,13 @@ def dictionary_cost(
 ) -> Floats:
     """Return the (bins, pitches) cost for (pitches, partials) frequencies and weights.
 
-    c = min over q of (f - partial_q)² - penalty * log(weight_q / largest weight)
+    c = min over q of (f - partial_q)² + penalty * [q > 1] * (0.8 q - 0.5 log(weight_q))
+
+    The charge has to grow with q, as the paper's does. With the weights alone, a low pitch has a
+    cheap partial near every peak and takes the whole chord.
     """
-    charges = -penalty_hz2 * np.log(partial_weights / partial_weights.max(axis=1, keepdims=True))
+    numbers = np.arange(1, partial_weights.shape[1] + 1)
+    charges = penalty_hz2 * (numbers > 1) * (0.8 * numbers - 0.5 * np.log(partial_weights))
     cost = np.full((len(bins_hz), len(partials_hz)), np.inf)
     for partial_hz, charge in zip(partials_hz.T, charges.T, strict=True):
         np.minimum(cost, (bins_hz[:, None] - partial_hz) ** 2 + charge, out=cost)

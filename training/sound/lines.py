@@ -71,15 +71,18 @@ def sing(notes: list[PlayedNote], chance: Chance, length: int) -> Floats:
     noise = np.zeros(length, np.float32)
     for note, consonant in zip(notes, consonants, strict=True):
         before = span(note.onset_s - chance.uniform(0.03, 0.11), note.onset_s + 0.015)
+        if consonant == "voiced" and chance.happens(0.7):  # it is sung on the new note's pitch
+            before = span(
+                note.onset_s, note.onset_s + min(chance.uniform(0.03, 0.12), note.duration_s / 2)
+            )
         if consonant != "none" or chance.happens(0.4):
             formants_hz[before.start :] = chance.one_of(list(_VOWELS_HZ)) * chance.uniform(
                 0.92, 1.08, 4
             )
         if consonant == "voiced":
             formants_hz[before], closure[before] = _NASAL_HZ, chance.uniform(0.4, 1)
-            envelope[before] = envelope[span(note.onset_s, note.offset_s)].max(
-                initial=0
-            ) * chance.gain(-14, -3)
+            vowel = envelope[span(note.onset_s, note.offset_s)].max(initial=0)
+            envelope[before] = vowel * chance.gain(-14, -2)
             curve[before] -= np.hanning(len(curve[before])) * chance.uniform(0, 1)
         elif consonant != "none":
             duration_s = (

@@ -4,9 +4,9 @@ import numpy as np
 import scipy.signal
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import pitch_to_hz
+from ost_transcribe.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from training.chance import Chance
-from training.sound.filters import decay, equalise, low_pass, rms, times_s, to_samples
+from training.sound.filters import add_at, decay, equalise, low_pass, rms, times_s, to_samples
 from training.sound.strings import damped_sines
 
 
@@ -18,6 +18,21 @@ def add_resonance(sound: Floats, chance: Chance, pitches: Floats) -> Floats:
     response = damped_sines(chance.standard_normal(len(hz)) + 0j, poles, to_samples(2.5))
     ringing = _convolve(sound, response)
     return sound + ringing * (rms(sound) / rms(ringing) * chance.gain(-36, -18))
+
+
+def add_guitar_body(sound: Floats, chance: Chance, plucks_s: list[float]) -> Floats:
+    """Return the sound with the body's lowest modes, which every pluck also sets booming."""
+    taps = np.zeros_like(sound)
+    for time_s in plucks_s:
+        attack = sound[to_samples(time_s) :][:800]
+        add_at(taps, np.full(8, rms(attack) * chance.gain(-12, 0) * chance.one_of((-1, 1))), time_s)
+    driven = sound + taps * chance.gain(0, 22)
+    for low_hz, high_hz in ((85, 125), (165, 250), (340, 480)):
+        mode = scipy.signal.iirpeak(
+            chance.uniform(low_hz, high_hz), chance.between(14, 45), SAMPLE_RATE_HZ
+        )
+        sound = sound + chance.gain(-4, 15) * scipy.signal.lfilter(*mode, driven + 1e-12)
+    return sound.astype(np.float32)
 
 
 def add_room(sound: Floats, chance: Chance, *, wettest_db: float) -> Floats:

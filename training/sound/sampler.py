@@ -40,6 +40,11 @@ class Sampler:
         self._release_s = chance.between(0.02, 0.09) if self._piano else chance.between(0.006, 0.04)
         self._extra_damping = chance.one_of((0, 0, 0.3, 1.0)) * chance.random()
         self._damper_s = chance.uniform(0, 0.04) if self._piano else chance.uniform(0, 0.02)
+        self._attack_lead_s = {"bowed": 0.06, "choir": 0.06, "blown": 0.02}.get(
+            instrument.family, 0
+        )
+        if instrument.family == "bowed":  # a string rings on after the bow has left it
+            self._release_s = chance.between(0.02, 0.1)
         self._brushing = chance.uniform(0.1, 0.6)
         self._vibrato_depth = chance.one_of((0, 0.1, 0.25)) if self._sustained else 0
 
@@ -50,7 +55,9 @@ class Sampler:
         released_s: dict[int, float] = {}
         for note in notes:
             ringing = note.onset_s - released_s.get(round(note.pitch), -1) < 0.04
-            add_at(mix, self._play_note(note, previous, ringing), note.onset_s)
+            # A slow attack is heard to start later than it does.
+            lead_s = self._attack_lead_s * self._chance.random()
+            add_at(mix, self._play_note(note, previous, ringing), note.onset_s - lead_s)
             previous, released_s[round(note.pitch)] = note, note.offset_s
         return mix
 
@@ -79,9 +86,7 @@ class Sampler:
             )
 
         times = times_s(len(sound))
-        held = to_samples(
-            note.duration_s + damper_s - self._sustained * min(release_s, note.duration_s / 3)
-        )
+        held = to_samples(note.duration_s + damper_s)
         sound[held:] *= decay(times[: len(sound[held:])], release_s)
         if brushed:
             sound *= chance.gain(-7, 0) * np.minimum(times / 0.004, 1)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ost_transcribe.api import transcribe
+    from ost_transcribe.calibration.run import calibrate
     from ost_transcribe.errors import InputError
     from ost_transcribe.evaluation.compare import evaluate
     from ost_transcribe.notes import Note, NoteEvent
@@ -19,6 +20,7 @@ __all__ = [
     "Settings",
     "Transcriber",
     "Transcription",
+    "calibrate",
     "evaluate",
     "transcribe",
 ]
@@ -30,6 +32,7 @@ _MODULES = {
     "Settings": "settings",
     "Transcriber": "pipeline",
     "Transcription": "transcription",
+    "calibrate": "calibration.run",
     "evaluate": "evaluation.compare",
     "transcribe": "api",
 }

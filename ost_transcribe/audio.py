@@ -1,6 +1,6 @@
 """Recordings, from files or arrays, as a stream of mono 16 kHz chunks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
@@ -95,9 +95,17 @@ class FileRecording(Recording):
 
     path: Path
 
-    def __init__(self, path: Path, *, start_s: float = 0, end_s: float | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        *,
+        start_s: float = 0,
+        end_s: float | None = None,
+        inspect: Callable[[Floats], None] | None = None,
+    ) -> None:
+        """`inspect` is shown every (channels, samples) chunk before mixing and resampling."""
         super().__init__(start_s=start_s, end_s=end_s)
-        self.path = path
+        self.path, self._inspect = path, inspect
         self._damaged_packets = 0
         self._states_exact_length = False
 
@@ -114,7 +122,7 @@ class FileRecording(Recording):
             with av.open(name, options=_OPEN_OPTIONS, metadata_errors="replace") as container:
                 # The format can change mid-stream, as where two files were joined.
                 for (_, _, rate_hz, channels), frames in groupby(self._frames(container), _format):
-                    yield from _to_mono(_to_planes(frames), channels, rate_hz)
+                    yield from _to_mono(_to_planes(frames), channels, rate_hz, self._inspect)
         except av.FFmpegError as error:
             raise InputError(f"cannot be decoded as audio ({error.strerror})") from None
 
@@ -236,8 +244,15 @@ def _to_planes(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
             yield samples if chunk.format.is_planar else samples.reshape(chunk.samples, -1).T
 
 
-def _to_mono(chunks: Iterable[np.ndarray], channels: int, rate_hz: int) -> Iterator[Floats]:
+def _to_mono(
+    chunks: Iterable[np.ndarray],
+    channels: int,
+    rate_hz: int,
+    inspect: Callable[[Floats], None] | None = None,
+) -> Iterator[Floats]:
     downmixer, resampler = Downmixer(channels), Resampler(rate_hz)
-    for chunk in chunks:
-        yield resampler.push(downmixer.mix(as_float_samples(chunk)))
+    for chunk in map(as_float_samples, chunks):
+        if inspect:
+            inspect(chunk)
+        yield resampler.push(downmixer.mix(chunk))
     yield resampler.finish()

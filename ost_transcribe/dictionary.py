@@ -10,6 +10,20 @@ from ost_transcribe.spectrum import pitch_to_hz
 
 PARTIAL_COUNT = 16
 PITCHES = np.arange(LOWEST_PITCH, HIGHEST_PITCH + 1, dtype=float)
+ONSET_CUES = (
+    "constant",
+    "onset",
+    "novelty",
+    "strength",
+    "ringing_before",
+    "lower_note",
+    "attack_noise",
+    "attack_timing",
+    "new_fundamental",
+    "fundamental",
+    "height",
+    "extremity",
+)
 PARTIAL_NUMBERS = np.arange(1, PARTIAL_COUNT + 1)
 
 
@@ -31,6 +45,8 @@ class Dictionary:
     """Whether the OST variants use the paper's harmonic penalty in place of the weights."""
     sensitivity: dict[str, float] = field(default_factory=dict)
     """The sensitivity that suits this instrument, by method."""
+    cue_weights: dict[str, Floats] = field(default_factory=dict)
+    """By OST variant, how each of ONSET_CUES changes the log odds of an onset."""
 
     def fundamentals_hz(self, a4_hz: float = STANDARD_A4_HZ) -> Floats:
         return pitch_to_hz(PITCHES + self.tuning_cents / 100, a4_hz)

@@ -39,6 +39,7 @@ class Settings:
     min_duration: float = 0.03
     program: int | None = None
     tuning: str | float = "auto"
+    mono: bool = False
 
     harmonic_penalty: float | None = None
     smoothing: float | None = None

@@ -11,6 +11,7 @@ from typing import NoReturn
 import click
 
 from ost_transcribe.cli.batch import batch
+from ost_transcribe.cli.calibrate import calibrate
 from ost_transcribe.cli.console import say
 from ost_transcribe.cli.dictionaries import dictionaries
 from ost_transcribe.cli.evaluate import evaluate
@@ -21,7 +22,7 @@ _INTERRUPTED_STATUS = 130
 
 
 @click.group(
-    commands=[transcribe, evaluate, batch, dictionaries],
+    commands=[transcribe, evaluate, batch, calibrate, dictionaries],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="ost-transcribe")

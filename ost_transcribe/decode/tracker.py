@@ -22,6 +22,10 @@ class TrackedNote:
     confidence: float
     offset_s: float = math.inf
 
+    @property
+    def duration_s(self) -> float:
+        return self.offset_s - self.onset_s
+
 
 class NoteTracker:
     """Starts a note at a peak of the onset score.

@@ -89,6 +89,12 @@ def score_notes(reference: list[Note], estimate: list[Note], scoring: Scoring) -
     )
 
 
+def note_f_measure(reference: list[Note], estimate: list[Note]) -> float:
+    """Return the headline score alone, with the default tolerances."""
+    hits = len(match(_as_array(reference), _as_array(estimate), Scoring(), offsets=False))
+    return Measure.from_counts(hits, len(reference), len(estimate)).f_measure
+
+
 def _as_array(notes: list[Note]) -> Floats:
     return np.array([(n.onset_s, n.offset_s, n.pitch) for n in notes], float).reshape(-1, 3)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.dictionary import PARTIAL_COUNT, PITCHES, Dictionary
+from ost_transcribe.dictionary import ONSET_CUES, PARTIAL_COUNT, PITCHES, Dictionary
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.formats.text import read_json
 from ost_transcribe.pitch import HIGHEST_PITCH, LOWEST_PITCH
@@ -63,6 +63,12 @@ def encode_dictionary(dictionary: Dictionary) -> bytes:
         if dictionary.min_pitch <= pitch <= dictionary.max_pitch
     ]
     fields = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in header.items())
+    if dictionary.cue_weights:
+        cues = ",\n".join(
+            f'    "{method}": {json.dumps(dict(zip(ONSET_CUES, weights.tolist(), strict=True)))}'
+            for method, weights in dictionary.cue_weights.items()
+        )
+        fields += f'  "cue_weights": {{\n{cues}\n  }},\n'
     rows = ",\n".join(f"    {json.dumps(anchor)}" for anchor in anchors)
     return f'{{\n{fields}  "pitches": [\n{rows}\n  ]\n}}\n'.encode()
 
@@ -102,6 +108,7 @@ def _build(document: dict[str, Any], *, default_name: str) -> Dictionary:
     weights = np.column_stack([interpolate(partial) for partial in weights.T])
     min_pitch = _whole(document, "min_pitch", LOWEST_PITCH, HIGHEST_PITCH)
     sensitivity = _typed(document, "sensitivity", dict, {})
+    cues = _typed(document, "cue_weights", dict, {})
     return Dictionary(
         name=_typed(document, "name", str, default_name),
         description=_typed(document, "description", str, ""),
@@ -110,6 +117,7 @@ def _build(document: dict[str, Any], *, default_name: str) -> Dictionary:
         program=_whole(document, "program", 0, 127),
         paper_cost=_typed(document, "paper_cost", bool, False),
         sensitivity={method: _number(sensitivity, method, 0, 1) for method in sensitivity},
+        cue_weights={method: _cue_weights(_typed(cues, method, dict, {})) for method in cues},
         tuning_cents=interpolate(
             [_number(anchor, "tuning_cents", -100, 100) for anchor in anchors]
         ),
@@ -125,6 +133,10 @@ def _partial_weights(anchor: dict[str, Any]) -> Floats:
         raise InputError(f'"partial_weights" must hold 1 to {PARTIAL_COUNT} weights, not all 0')
     padded = np.pad(weights, (0, PARTIAL_COUNT - len(weights)))
     return np.maximum(padded / padded.max(), _WEAKEST_PARTIAL)
+
+
+def _cue_weights(fields: dict[str, Any]) -> Floats:
+    return np.array([_number(fields, cue, -100, 100) for cue in ONSET_CUES], float)
 
 
 def _typed(fields: dict[str, Any], key: str, kind: type, default: Any) -> Any:

@@ -17,6 +17,8 @@ from ost_transcribe.transport.scaling import gibbs_kernel
 
 _BREGMAN_TOLERANCE = 1e-10
 _MOST_BREGMAN_ITERATIONS = 20_000
+_STARTING_ITERATIONS = 200
+_LEAST_SCALING = 1e-230
 _LEAST_MASS = 1e-30  # both gradients are finite only inside the simplex
 
 
@@ -47,11 +49,14 @@ def barycenter(
     histograms, weights = (histograms / mass[:, None])[weights != 0], weights[weights != 0]
 
     positive = weights > 0
-    start = _bregman(histograms[positive], cost, reg, weights[positive]) if positive.any() else None
-    if start is not None and positive.all() and not sharp:
-        return mass[0] * start
-    # Descent cannot refill a bin that starts out empty.
-    start = np.full(bins, 1 / bins) if start is None else 0.999 * start + 0.001 / bins
+    exact = positive.all() and not sharp
+    start = np.full(bins, 1 / bins)
+    if positive.any():
+        iterations = _MOST_BREGMAN_ITERATIONS if exact else _STARTING_ITERATIONS
+        start, converged = _bregman(histograms[positive], cost, reg, weights[positive], iterations)
+        if exact and converged:
+            return mass[0] * start
+    start = 0.999 * start + 0.001 / bins  # descent cannot refill a bin that starts out empty
     weights = weights / np.abs(weights).sum()
     return mass[0] * _descend(
         start, histograms, cost, reg, weights, sharp=sharp, max_steps=max_steps
@@ -59,21 +64,23 @@ def barycenter(
 
 
 @np.errstate(all="ignore")
-def _bregman(histograms: Floats, cost: Floats, reg: float, weights: Floats) -> Floats | None:
-    """Return the regularised barycenter by iterated projections, or None where they break down."""
+def _bregman(
+    histograms: Floats, cost: Floats, reg: float, weights: Floats, iterations: int
+) -> tuple[Floats, bool]:
+    """Return the regularised barycenter by iterated projections, and whether they converged."""
     kernel = gibbs_kernel(cost - cost.min(), reg)
     weights = weights / weights.sum()
-    u = np.ones_like(histograms)
-    for _ in range(_MOST_BREGMAN_ITERATIONS):
+    u, centre, error = np.ones_like(histograms), weights @ histograms, np.inf
+    for _ in range(iterations):
         spread = (histograms / (u @ kernel + 1e-300)) @ kernel.T + 1e-300
+        if not _LEAST_SCALING < spread.min() <= spread.max() < 1 / _LEAST_SCALING:
+            break  # the kernel underflows: only the log domain can go on from here
         centre = np.exp(weights @ np.log(spread))
         error = np.abs(u * spread - centre).sum(axis=1).max()
         if error < _BREGMAN_TOLERANCE:
-            return centre / centre.sum()
-        u = centre / spread
-        if not np.isfinite(error) or u.max() > 1e230:
             break
-    return None
+        u = centre / spread
+    return centre / centre.sum(), bool(error < _BREGMAN_TOLERANCE)
 
 
 def _descend(

@@ -8,6 +8,7 @@ from ost_transcribe.arrays import Booleans, Floats
 
 _ITERATIONS_PER_CHECK = 12
 _MOST_CHECKS = 200
+_CHECKS_PER_NEWTON_SOLVE = 12  # a slow problem goes to Newton's method once that is cheaper
 _LARGEST_EXPONENT = 600.0
 _LARGEST_LOG_SCALING = 550.0  # past this, the kernel entries that were cut off could matter
 _MOST_RELAXATION = 1.95
@@ -39,7 +40,7 @@ def solve_by_scaling(
     converged = np.zeros(len(a), bool)
     active = np.arange(len(a))
     u, v, relaxation, previous = a, b, np.ones((len(a), 1)), np.full(len(a), np.inf)
-    for _ in range(_MOST_CHECKS):
+    for checks in range(_MOST_CHECKS):
         for _ in range(_ITERATIONS_PER_CHECK - 1):
             v = _overshoot(v, b / (u @ kernel + 1e-300), relaxation)
             u = _overshoot(u, a / (v @ kernel.T + 1e-300), relaxation)
@@ -62,7 +63,7 @@ def solve_by_scaling(
         going = stable & ~done
         active, previous = active[going], errors[going]
         a, b, u, v, relaxation = a[going], b[going], u[going], v[going], relaxation[going]
-        if not len(active):
+        if not len(active) or checks > _CHECKS_PER_NEWTON_SOLVE * len(active) + min(cost.shape):
             break
     sharp = (all_u * (all_v @ (kernel * cost).T)).sum(axis=1)
     return Potentials(reg * np.log(all_u) + row_shift.T, reg * np.log(all_v), sharp, converged)

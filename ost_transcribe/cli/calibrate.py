@@ -1,0 +1,105 @@
+"""`ost-transcribe calibrate`"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ost_transcribe.cli.console import counted, progress_bar, say
+from ost_transcribe.cli.options import force_option, reading_options
+from ost_transcribe.cli.outputs import option_files
+from ost_transcribe.errors import InputError
+from ost_transcribe.folders import visible_files
+from ost_transcribe.output import check_writable, write_atomically
+from ost_transcribe.pitch import LOWEST_PITCH, pitch_name
+from ost_transcribe.settings import Settings
+
+if TYPE_CHECKING:
+    from ost_transcribe.calibration.run import Calibration
+
+
+@click.command()
+@click.argument("takes", type=Path)
+@click.option(
+    "-o", "--output", required=True, type=Path, metavar="FILE.json", help="Where to write."
+)
+@click.option(
+    "--plot",
+    type=Path,
+    is_flag=False,
+    flag_value=Path(),
+    metavar="[FILE]",
+    help="Also draw the dictionary, as .png or .svg.  [default: the output's name with .png]",
+)
+@click.option(
+    "--dictionary",
+    default=Settings.dictionary,
+    show_default=True,
+    metavar="NAME|FILE",
+    help="Start from this one, and keep its range and MIDI sound.",
+)
+@force_option
+@reading_options
+def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **options: Any) -> None:
+    """Learn a dictionary from your own instrument.
+
+    TAKES is a folder of single notes named by pitch (A3.wav, C#4-soft.m4a), or of pieces with a
+    reference beside each. A dozen notes or a minute of music is enough.
+
+    \b
+      ost-transcribe calibrate takes -o my-piano.json
+      ost-transcribe transcribe song.mp3 --dictionary my-piano.json
+    """
+    from ost_transcribe.calibration import run
+    from ost_transcribe.formats.suffixes import is_audio, is_notes
+
+    if output.suffix.lower() != ".json":
+        raise InputError(f"{output}: a dictionary's name must end in .json")
+    files = list(visible_files(takes))
+    recorded = {path.with_suffix("") for path in files if is_audio(path)}
+    references = [
+        p
+        for p in files
+        if is_notes(p) and {p.with_suffix(""), p.with_suffix("").with_suffix("")} & recorded
+    ]
+    inputs = [*references, *option_files(options)]
+    check_writable(output, force=force, inputs=inputs)
+    if plot:
+        from ost_transcribe.pictures.canvas import check_picture_path, encode_figure
+        from ost_transcribe.pictures.dictionary_plot import draw_dictionary
+
+        plot = plot if plot.name else output.with_suffix(".png")
+        check_picture_path(plot)
+        check_writable(plot, force=force, inputs=inputs)
+
+    with progress_bar("methods") as progress:
+        calibration = run.calibrate(takes, name=output.stem, progress=progress, **options)
+    calibration.save(output, force=force)
+    if plot:
+        figure = draw_dictionary(calibration.dictionary, calibration.played_pitches)
+        write_atomically(plot, encode_figure(figure, plot.suffix), force=force)
+    for reason in calibration.left_out:
+        say(f"left out: {reason}")
+    click.echo("\n".join(_describe(calibration)))
+    say(
+        f"{counted(len(calibration.played_pitches), 'note')} measured; wrote {output}{f', {plot}' if plot else ''}"
+    )
+
+
+def _describe(calibration: Calibration) -> Iterator[str]:
+    dictionary, pitches = calibration.dictionary, calibration.played_pitches
+    yield "pitch  tuning (cents)  inharmonicity  first partials"
+    for pitch in sorted(
+        {pitches[0], *range(pitches[0] + -pitches[0] % 12, pitches[-1], 12), pitches[-1]}
+    ):
+        row = pitch - LOWEST_PITCH
+        weights = " ".join(f"{weight:.2f}" for weight in dictionary.partial_weights[row, :6])
+        yield f"{pitch_name(pitch):5}{dictionary.tuning_cents[row]:+16.1f}{dictionary.inharmonicity[row]:15.1e}  {weights}"
+    yield ""
+    yield "cross-validated note F  before  after  sensitivity"
+    for method, fit in calibration.fits.items():
+        sensitivity = "-" if fit.sensitivity is None else f"{fit.sensitivity:.2f}"
+        yield f"{method:22}{fit.f_before:8.3f}{fit.f_after:7.3f}{sensitivity:>13}"

@@ -1,0 +1,1 @@
+"""Pictures and pages: what notes, scores and dictionaries look like."""

@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ost_transcribe.audio import ArrayRecording, FileRecording, Recording
+from ost_transcribe.decode.bends import add_bends
 from ost_transcribe.errors import InputError
 from ost_transcribe.pipeline import Transcriber
 from ost_transcribe.processors import single_threaded_blas, usable_cores
@@ -37,17 +38,27 @@ def transcribe(
     """
     settings = Settings(**options)
     recording = _open(audio, sample_rate, settings)
-    transcriber = Transcriber(settings, threads=threads or min(usable_cores(), _MOST_THREADS))
+    transcriber = Transcriber(
+        replace(settings, bends=False), threads=threads or min(usable_cores(), _MOST_THREADS)
+    )
     done_s = 0.0
     with single_threaded_blas():
-        for chunk in recording:
+        for chunk in recording.chunks():
             transcriber.push(chunk)
             done_s += len(chunk) / SAMPLE_RATE_HZ
             if progress:
                 progress(done_s, recording.expected_duration_s)
         transcription = transcriber.finish()
-    source = recording.path and recording.path.absolute()
-    return replace(transcription, source=source, warnings=tuple(recording.warnings))
+        notes = transcription.notes
+        if settings.bends:
+            notes = add_bends(notes, recording.chunks(), settings.start)
+    return replace(
+        transcription,
+        notes=notes,
+        source=recording.path,
+        sound=recording,
+        warnings=(*recording.warnings, *transcription.warnings),
+    )
 
 
 def _open(

@@ -26,7 +26,7 @@ _OPEN_OPTIONS = {
 
 
 class Recording:
-    """Sound between two times. Iterating decodes it, and never holds all of it."""
+    """Sound between two times. It is decoded on demand, and never held whole."""
 
     path: Path | None = None
 
@@ -42,23 +42,23 @@ class Recording:
         ends_s = [end_s for end_s in (self._stated_duration_s, self.end_s) if end_s]
         return min(ends_s) - self.start_s if ends_s else None
 
-    def __iter__(self) -> Iterator[Floats]:
-        first = round(self.start_s * SAMPLE_RATE_HZ)
-        last = np.inf if self.end_s is None else np.round(self.end_s * SAMPLE_RATE_HZ)
+    def chunks(self, rate_hz: int = SAMPLE_RATE_HZ) -> Iterator[Floats]:
+        first = round(self.start_s * rate_hz)
+        last = np.inf if self.end_s is None else np.round(self.end_s * rate_hz)
         count = 0
-        for chunk in self._chunks():
-            position = round(self._decoded_from_s * SAMPLE_RATE_HZ) + count
+        for chunk in self._mono_chunks(rate_hz):
+            position = round(self._decoded_from_s * rate_hz) + count
             count += len(chunk)
-            self._check_length(position / SAMPLE_RATE_HZ)
+            self._check_length(position / rate_hz)
             yield chunk[max(first - position, 0) : int(min(last - position, len(chunk)))]
             if position + len(chunk) >= last:
                 return
-        length_s = self._decoded_from_s + count / SAMPLE_RATE_HZ
+        length_s = self._decoded_from_s + count / rate_hz
         if self.start_s and self.start_s >= length_s:
             raise InputError(f"start ({self.start_s:g} s) is past the end, at {length_s:.1f} s")
         self._check_complete(length_s)
 
-    def _chunks(self) -> Iterator[Floats]:
+    def _mono_chunks(self, rate_hz: int) -> Iterator[Floats]:
         raise NotImplementedError
 
     def _check_complete(self, length_s: float) -> None:
@@ -84,10 +84,10 @@ class ArrayRecording(Recording):
         self._stated_duration_s = self._channels.shape[1] / max(rate_hz, 1)
         self._check_length(self._stated_duration_s)
 
-    def _chunks(self) -> Iterator[Floats]:
+    def _mono_chunks(self, rate_hz: int) -> Iterator[Floats]:
         starts = range(0, self._channels.shape[1], _CHUNK_SAMPLES)
         parts = (self._channels[:, start : start + _CHUNK_SAMPLES] for start in starts)
-        return _to_mono(parts, len(self._channels), self._rate_hz)
+        return _to_mono(parts, len(self._channels), Resampler(self._rate_hz, rate_hz))
 
 
 class FileRecording(Recording):
@@ -105,24 +105,28 @@ class FileRecording(Recording):
     ) -> None:
         """`inspect` is shown every (channels, samples) chunk before mixing and resampling."""
         super().__init__(start_s=start_s, end_s=end_s)
-        self.path, self._inspect = path, inspect
+        self.path, self._given_path, self._inspect = path.absolute(), path, inspect
         self._damaged_packets = 0
         self._states_exact_length = False
 
-    def __iter__(self) -> Iterator[Floats]:
-        check_recording(self.path)
-        with blame(self.path):
-            yield from super().__iter__()
+    def chunks(self, rate_hz: int = SAMPLE_RATE_HZ) -> Iterator[Floats]:
+        with blame(self._given_path):
+            _check_plausible(self.path)
+            yield from super().chunks(rate_hz)
 
-    def _chunks(self) -> Iterator[Floats]:
+    def _mono_chunks(self, rate_hz: int) -> Iterator[Floats]:
         self._damaged_packets, self._decoded_from_s, self.warnings = 0, 0.0, []
         try:
             # An absolute path, or FFmpeg takes `a:b.wav` for a protocol.
-            name = str(self.path.absolute())
+            name = str(self.path)
             with av.open(name, options=_OPEN_OPTIONS, metadata_errors="replace") as container:
                 # The format can change mid-stream, as where two files were joined.
-                for (_, _, rate_hz, channels), frames in groupby(self._frames(container), _format):
-                    yield from _to_mono(_to_planes(frames), channels, rate_hz, self._inspect)
+                for (_, _, own_rate_hz, channels), frames in groupby(
+                    self._frames(container), _format
+                ):
+                    yield from _to_mono(
+                        _to_planes(frames), channels, Resampler(own_rate_hz, rate_hz), self._inspect
+                    )
         except av.FFmpegError as error:
             raise InputError(f"cannot be decoded as audio ({error.strerror})") from None
 
@@ -187,18 +191,22 @@ class FileRecording(Recording):
 
 
 def check_recording(path: Path) -> None:
-    """Refuse what is plainly no recording, in clearer words than FFmpeg's."""
     with blame(path):
-        if path.is_dir():
-            raise InputError("is a folder, not a recording; `batch` transcribes folders")
-        if path.exists() and not path.is_file():
-            raise InputError("is not a regular file; give - to read a pipe on standard input")
-        with path.open("rb") as file:
-            magic = file.read(4)
-        if not magic:
-            raise InputError("the file is empty")
-        if magic == b"MThd":
-            raise InputError("is a MIDI file, not audio")
+        _check_plausible(path)
+
+
+def _check_plausible(path: Path) -> None:
+    """Refuse what is plainly no recording, in clearer words than FFmpeg's."""
+    if path.is_dir():
+        raise InputError("is a folder, not a recording; `batch` transcribes folders")
+    if path.exists() and not path.is_file():
+        raise InputError("is not a regular file; give - to read a pipe on standard input")
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if not magic:
+        raise InputError("the file is empty")
+    if magic == b"MThd":
+        raise InputError("is a MIDI file, not audio")
 
 
 def _packets(container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.Packet]:
@@ -247,10 +255,10 @@ def _to_planes(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
 def _to_mono(
     chunks: Iterable[np.ndarray],
     channels: int,
-    rate_hz: int,
+    resampler: Resampler,
     inspect: Callable[[Floats], None] | None = None,
 ) -> Iterator[Floats]:
-    downmixer, resampler = Downmixer(channels), Resampler(rate_hz)
+    downmixer = Downmixer(channels)
     for chunk in map(as_float_samples, chunks):
         if inspect:
             inspect(chunk)

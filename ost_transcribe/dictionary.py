@@ -41,6 +41,8 @@ class Dictionary:
     min_pitch: int = LOWEST_PITCH
     max_pitch: int = HIGHEST_PITCH
     program: int = 0
+    one_staff: bool = False
+    """Whether the instrument is written on one staff, however wide its range."""
     paper_cost: bool = False
     """Whether the OST variants use the paper's harmonic penalty in place of the weights."""
     sensitivity: dict[str, float] = field(default_factory=dict)

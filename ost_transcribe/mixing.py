@@ -50,15 +50,15 @@ class Downmixer:
 
 
 class Resampler:
-    """Brings a mono stream to SAMPLE_RATE_HZ, with no delay or drift."""
+    """Brings a mono stream to another rate, with no delay or drift."""
 
-    def __init__(self, rate_hz: int) -> None:
+    def __init__(self, rate_hz: int, target_hz: int = SAMPLE_RATE_HZ) -> None:
         check_range("the sample rate in Hz", rate_hz, *SAMPLE_RATES_HZ, whole=True)
-        self._rate_hz = int(rate_hz)
-        self._resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE_HZ)
+        self._rate_hz, self._target_hz = int(rate_hz), target_hz
+        self._resampler = av.AudioResampler("flt", "mono", target_hz)
 
     def push(self, samples: Floats) -> Floats:
-        if self._rate_hz == SAMPLE_RATE_HZ or not len(samples):
+        if self._rate_hz == self._target_hz or not len(samples):
             return samples
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
         frame.sample_rate = self._rate_hz

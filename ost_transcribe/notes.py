@@ -1,16 +1,14 @@
 """The note, as every stage and every file format sees it."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from ost_transcribe.errors import InputError
-from ost_transcribe.pitch import STANDARD_A4_HZ
 
 MOST_NOTES = 1_000_000
 LONGEST_RECORDING_S = 24 * 3600
 DEFAULT_VELOCITY = 80
+BEND_RANGE_CENTS = 200  # General MIDI's default
 _EARLIEST_ONSET_S = -0.1  # aligned annotations can start a hair early
-GENERATOR = "ost-transcribe"  # marks output, so that it is never mistaken for ground truth
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -20,6 +18,8 @@ class Note:
     pitch: float
     """The MIDI number. Transcribed pitches are whole; a reference's may be fractional."""
     velocity: int = DEFAULT_VELOCITY
+    bends: tuple[tuple[float, float], ...] = field(default=(), repr=False)
+    """Pairs of a time in seconds and the cents from `pitch` at A = 440 Hz, from then on."""
 
     @property
     def duration_s(self) -> float:
@@ -34,19 +34,6 @@ class NoteEvent:
     time_s: float
     pitch: int
     velocity: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Piece:
-    """Notes, with what the output formats need to know about them."""
-
-    notes: list[Note]
-    duration_s: float
-    """Where the transcribed sound ends. All times count from the start of the recording."""
-    start_s: float = 0.0
-    tuning_hz: float = STANDARD_A4_HZ
-    program: int = 0
-    source: Path | None = None
 
 
 def checked_note(

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from ost_transcribe.errors import InputError, blame
 
+PICTURE_SUFFIXES = (".png", ".svg")
 _EXISTS = "already exists; --force (force=True in Python) replaces it"
+
+
+def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}")
 
 
 def check_writable(path: Path, *, force: bool, inputs: Iterable[Path] = ()) -> None:

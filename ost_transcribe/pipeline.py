@@ -10,6 +10,7 @@ from ost_transcribe.decode.stream import FILE_PACE, LIVE_PACE, ScoreStream
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.mixing import Resampler, as_float_samples
+from ost_transcribe.notation.timing import NO_PULSE, arrange
 from ost_transcribe.notes import NoteEvent
 from ost_transcribe.settings import Settings
 from ost_transcribe.spectrum import SAMPLE_RATE_HZ
@@ -32,6 +33,8 @@ class Transcriber:
         threads: int = 1,
     ) -> None:
         self._settings = settings = settings or Settings()
+        if settings.bends:
+            raise InputError("bends need a second look at the sound: use `transcribe`")
         self._dictionary = load_dictionary(settings.dictionary)
         self._resampler = Resampler(sample_rate)
         scorer = make_scorer(settings, self._dictionary, live=live)
@@ -62,8 +65,15 @@ class Transcriber:
         """End the input, and return all the notes."""
         self.flush()
         program = self._settings.program
+        notes, grid, key = arrange(self._builder.notes(), self._settings)
+        no_pulse = self._settings.wants_grid and grid is None and bool(notes)
         return Transcription(
-            notes=self._builder.notes(),
+            notes=notes,
+            grid=grid,
+            metre=self._settings.given_metre,
+            key=key,
+            one_staff=self._dictionary.one_staff or self._settings.mono,
+            warnings=(NO_PULSE,) * no_pulse,
             start_s=self._settings.start,
             duration_s=round(self._settings.start + self._builder.heard_s, 4),
             tuning_hz=self._scores.a4_hz,

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ost_transcribe.errors import InputError
+from ost_transcribe.key import Key
+from ost_transcribe.metre import Metre, parse_quantize
 from ost_transcribe.notes import LONGEST_RECORDING_S
 from ost_transcribe.pitch import parse_pitch
 
@@ -40,6 +43,13 @@ class Settings:
     program: int | None = None
     tuning: str | float = "auto"
     mono: bool = False
+    bends: bool = False
+
+    tempo: str | float | None = None
+    metre: str | None = None
+    key: str | None = None
+    first_beat: float | None = None
+    quantize: int | str | None = None
 
     harmonic_penalty: float | None = None
     smoothing: float | None = None
@@ -62,16 +72,25 @@ class Settings:
         if lowest and highest and lowest > highest:
             raise InputError(f"min-pitch {self.min_pitch} lies above max-pitch {self.max_pitch}")
         self._check_method_options()
+        self._check_timing_options()
 
     @property
     def fixed_a4_hz(self) -> float | None:
         """The tuning that the user gave, or None to estimate it."""
-        if str(self.tuning).lower() == "auto":
-            return None
-        try:
-            return float(self.tuning)
-        except ValueError:
-            raise InputError(f"tuning must be auto or A4 in Hz, not {self.tuning!r}") from None
+        return _number_unless_auto("tuning", self.tuning, "A4 in Hz")
+
+    @property
+    def fixed_bpm(self) -> float | None:
+        return _number_unless_auto("tempo", self.tempo, "beats a minute")
+
+    @property
+    def given_metre(self) -> Metre | None:
+        return Metre.parse(self.metre) if self.metre else None
+
+    @property
+    def wants_grid(self) -> bool:
+        """Whether an option needs beats. All but `tempo` itself then imply `tempo="auto"`."""
+        return any(x is not None for x in (self.tempo, self.metre, self.first_beat, self.quantize))
 
     @property
     def pitch_limits(self) -> tuple[int | None, int | None]:
@@ -85,6 +104,17 @@ class Settings:
         """The weights that the user gave, by name."""
         names = ("harmonic_penalty", "smoothing", "group_penalty", "noise_cost", "iterations")
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def _check_timing_options(self) -> None:
+        check_range("tempo", self.fixed_bpm, 20, 400)
+        check_range("first-beat", self.first_beat, 0, LONGEST_RECORDING_S)
+        for value, parse in (
+            (self.metre, Metre.parse),
+            (self.key, Key.parse),
+            (self.quantize, parse_quantize),
+        ):
+            if value is not None:
+                parse(str(value))
 
     def _check_method_options(self) -> None:
         check_range("harmonic-penalty", self.harmonic_penalty, 0, 1e6)
@@ -116,6 +146,22 @@ class Scoring:
         check_range("pitch-tolerance", self.pitch_tolerance, 0, 1200)
         check_range("offset-ratio", self.offset_ratio, 0, 100)
         check_range("offset-tolerance", self.offset_tolerance, 0, 100)
+
+
+def with_implied_tempo(options: dict[str, Any], suffixes: Iterable[str]) -> dict[str, Any]:
+    """Return the options with `tempo="auto"` if sheet music is among the outputs."""
+    if options.get("tempo") is None and ".musicxml" in map(str.lower, suffixes):
+        return options | {"tempo": "auto"}
+    return options
+
+
+def _number_unless_auto(name: str, value: str | float | None, meaning: str) -> float | None:
+    if value is None or str(value).lower() == "auto":
+        return None
+    try:
+        return float(value)
+    except ValueError:
+        raise InputError(f"{name} must be auto or {meaning}, not {value!r}") from None
 
 
 def check_range(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:

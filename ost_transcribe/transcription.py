@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from ost_transcribe.formats.midi_writer import to_pretty_midi
 from ost_transcribe.formats.suffixes import encoder_for
-from ost_transcribe.notes import Piece
 from ost_transcribe.output import check_writable, write_atomically
+from ost_transcribe.piece import Piece
 
 if TYPE_CHECKING:
     from pretty_midi import PrettyMIDI

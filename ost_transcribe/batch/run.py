@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,7 @@ from ost_transcribe.formats.dictionary_file import encode_dictionary, load_dicti
 from ost_transcribe.formats.suffixes import encoder_for
 from ost_transcribe.output import check_writable, write_atomically
 from ost_transcribe.pipeline import Transcriber
-from ost_transcribe.settings import Settings
+from ost_transcribe.settings import Settings, with_implied_tempo
 
 
 @dataclass
@@ -60,8 +60,9 @@ class Batch:
         force: bool = False,
         **options: Any,
     ) -> None:
+        options = with_implied_tempo(options, [suffix])
         settings = Settings(**options)
-        Transcriber(settings)
+        Transcriber(replace(settings, bends=False))
         encoder_for(Path(f"output{suffix}"))
         self._names = plan_outputs(folder, output, suffix)
         if not self._names:
@@ -86,13 +87,13 @@ class Batch:
     def run(
         self, executor: Executor, *, slots: int, progress: Callable[[int, int], None] | None = None
     ) -> BatchReport:
-        """Do what is missing or changed, with at most `slots` recordings under way."""
+        """Do what is missing or changed, with at most `slots()` recordings under way."""
         tasks = self._due_tasks()
         running: dict[Future[_Result], _Task] = {}
         finished: list[tuple[Future[_Result], _Task]] = []
         while True:
             # Hand out new work first, so that no worker waits for the disk.
-            for task in islice(tasks, slots - len(running)):
+            for task in islice(tasks, max(slots() - len(running), 0)):
                 arguments = (task.recording.absolute(), Path(task.name), self._options)
                 running[executor.submit(_transcribe_one, *arguments)] = task
             for future, task in finished:
@@ -101,7 +102,7 @@ class Batch:
                 progress(self.report.done, self.report.recordings)
             if not running:
                 return self.report
-            done, _ = wait(running, return_when=FIRST_COMPLETED)
+            done, _ = wait(running, timeout=1, return_when=FIRST_COMPLETED)
             finished = [(future, running.pop(future)) for future in done]
 
     def _due_tasks(self) -> Iterator[_Task]:

@@ -22,6 +22,9 @@ class LocalWorkers(Executor):
         self._pools = [_start_pool() for _ in range(count)]
         self._tasks: list[Future[Any] | None] = [None] * count
 
+    def slots(self) -> int:
+        return len(self._pools)
+
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         idle = next(index for index, task in enumerate(self._tasks) if task is None or task.done())
         try:

@@ -103,7 +103,7 @@ def _read_sound(path: Path) -> Floats:
         end_s=MOST_TAKES_S + 1,
         inspect=lambda chunk: shares_clipped.append(_share_clipped(chunk)),
     )
-    samples = np.concatenate([np.zeros(1, np.float32), *recording])[1:]
+    samples = np.concatenate([np.zeros(1, np.float32), *recording.chunks()])[1:]
     if not len(samples) or np.ptp(samples) < 2 * _SILENT_PEAK:
         raise InputError(f"{path}: is silent")
     if np.mean(shares_clipped) > _CLIPPED_SHARE:

@@ -15,6 +15,7 @@ from ost_transcribe.cli.calibrate import calibrate
 from ost_transcribe.cli.console import say
 from ost_transcribe.cli.dictionaries import dictionaries
 from ost_transcribe.cli.evaluate import evaluate
+from ost_transcribe.cli.live import live
 from ost_transcribe.cli.transcribe import transcribe
 from ost_transcribe.errors import InputError
 
@@ -22,7 +23,7 @@ _INTERRUPTED_STATUS = 130
 
 
 @click.group(
-    commands=[transcribe, evaluate, batch, calibrate, dictionaries],
+    commands=[transcribe, evaluate, batch, calibrate, live, dictionaries],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="ost-transcribe")

@@ -2,13 +2,17 @@
 
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ost_transcribe.cli.console import counted, progress_bar, say
-from ost_transcribe.cli.options import detection_options, excerpt_options
+from ost_transcribe.cli.options import detection_options, excerpt_options, musical_options
 from ost_transcribe.formats.suffixes import WRITERS
+
+if TYPE_CHECKING:
+    from ost_transcribe.batch.cluster import ClusterWorkers
+    from ost_transcribe.batch.workers import LocalWorkers
 
 
 @click.command()
@@ -32,9 +36,22 @@ from ost_transcribe.formats.suffixes import WRITERS
 @click.option(
     "--force", is_flag=True, help="Also replace outputs that were edited, or that no batch wrote."
 )
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Work on this Dask cluster, which must see the same files.",
+)
 @excerpt_options
 @detection_options
-def batch(folder: Path, output: Path, format_name: str, jobs: int | None, **options: Any) -> int:
+@musical_options
+def batch(
+    folder: Path,
+    output: Path,
+    format_name: str,
+    jobs: int | None,
+    scheduler: str | None,
+    **options: Any,
+) -> int:
     """Transcribe every recording below a folder.
 
     The output mirrors the tree. Running it again does only what is missing or has changed.
@@ -43,15 +60,12 @@ def batch(folder: Path, output: Path, format_name: str, jobs: int | None, **opti
       ost-transcribe batch recordings -o notes
     """
     from ost_transcribe.batch.run import Batch
-    from ost_transcribe.batch.workers import LocalWorkers
-    from ost_transcribe.processors import usable_cores
 
     started_s = time.perf_counter()
     work = Batch(folder, output, suffix=f".{format_name}", **options)
-    jobs = jobs or usable_cores()
     try:
-        with LocalWorkers(jobs) as workers, progress_bar("files") as progress:
-            report = work.run(workers, slots=jobs, progress=progress)
+        with _start_workers(scheduler, jobs) as workers, progress_bar("files") as progress:
+            report = work.run(workers, slots=workers.slots, progress=progress)
     finally:
         for warning in work.report.warnings:
             say(f"warning: {warning}")
@@ -65,3 +79,14 @@ def batch(folder: Path, output: Path, format_name: str, jobs: int | None, **opti
         f"{report.up_to_date:,} up to date, {len(report.failures):,} failed{speed}; output in {output}"
     )
     return int(bool(report.failures))
+
+
+def _start_workers(scheduler: str | None, jobs: int | None) -> "ClusterWorkers | LocalWorkers":
+    if scheduler:
+        from ost_transcribe.batch.cluster import ClusterWorkers
+
+        return ClusterWorkers(scheduler)
+    from ost_transcribe.batch.workers import LocalWorkers
+    from ost_transcribe.processors import usable_cores
+
+    return LocalWorkers(jobs or usable_cores())

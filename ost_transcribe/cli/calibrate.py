@@ -11,9 +11,8 @@ import click
 from ost_transcribe.cli.console import counted, progress_bar, say
 from ost_transcribe.cli.options import force_option, reading_options
 from ost_transcribe.cli.outputs import option_files
-from ost_transcribe.errors import InputError
 from ost_transcribe.folders import visible_files
-from ost_transcribe.output import check_writable, write_atomically
+from ost_transcribe.output import PICTURE_SUFFIXES, check_suffix, check_writable, write_atomically
 from ost_transcribe.pitch import LOWEST_PITCH, pitch_name
 from ost_transcribe.settings import Settings
 
@@ -56,8 +55,7 @@ def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **optio
     from ost_transcribe.calibration import run
     from ost_transcribe.formats.suffixes import is_audio, is_notes
 
-    if output.suffix.lower() != ".json":
-        raise InputError(f"{output}: a dictionary's name must end in .json")
+    check_suffix(output, (".json",))
     files = list(visible_files(takes))
     recorded = {path.with_suffix("") for path in files if is_audio(path)}
     references = [
@@ -68,11 +66,11 @@ def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **optio
     inputs = [*references, *option_files(options)]
     check_writable(output, force=force, inputs=inputs)
     if plot:
-        from ost_transcribe.pictures.canvas import check_picture_path, encode_figure
+        from ost_transcribe.pictures.canvas import encode_figure
         from ost_transcribe.pictures.dictionary_plot import draw_dictionary
 
         plot = plot if plot.name else output.with_suffix(".png")
-        check_picture_path(plot)
+        check_suffix(plot, PICTURE_SUFFIXES)
         check_writable(plot, force=force, inputs=inputs)
 
     with progress_bar("methods") as progress:

@@ -7,14 +7,11 @@ from contextlib import contextmanager
 
 import click
 
+from ost_transcribe.errors import printable
+
 _QUIET_START_S = 0.7
 _REDRAW_S = 0.1
 _BAR_WIDTH = 30
-
-
-def printable(text: object) -> str:
-    """Return the text on one line. A file name must not be able to steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\xa0" else ascii(c)[1:-1] for c in str(text))
 
 
 def say(message: str) -> None:

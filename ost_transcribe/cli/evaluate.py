@@ -10,27 +10,50 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ost_transcribe.cli.console import printable, progress_bar, say
+from ost_transcribe.cli.console import progress_bar, say
 from ost_transcribe.cli.options import (
     detection_options,
     excerpt_options,
+    force_option,
+    mono_option,
     reading_options,
     tolerance_options,
 )
+from ost_transcribe.errors import printable
+from ost_transcribe.output import PICTURE_SUFFIXES, check_suffix, check_writable
 
 if TYPE_CHECKING:
-    from ost_transcribe.evaluation.metrics import Evaluation
+    from ost_transcribe.evaluation.results import Evaluation
 
 
 @click.command()
 @click.argument("reference", type=Path)
 @click.argument("estimate", type=Path, required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
+@click.option(
+    "--plot", type=Path, metavar="FILE", help="Draw hits, misses and extras, as .png or .svg."
+)
+@click.option(
+    "--report",
+    type=Path,
+    metavar="FILE.html",
+    help="Write a page to see and hear the errors. It contains the recordings.",
+)
+@force_option
 @reading_options
 @tolerance_options
 @excerpt_options
 @detection_options
-def evaluate(reference: Path, estimate: Path | None, as_json: bool, **options: Any) -> int:
+@mono_option
+def evaluate(
+    reference: Path,
+    estimate: Path | None,
+    as_json: bool,
+    plot: Path | None,
+    report: Path | None,
+    force: bool,
+    **options: Any,
+) -> int:
     """Score notes against ground truth.
 
     ESTIMATE is notes, or audio to transcribe first. Two folders are paired by name. One folder
@@ -41,15 +64,24 @@ def evaluate(reference: Path, estimate: Path | None, as_json: bool, **options: A
       ost-transcribe evaluate recordings --json
     """
     from ost_transcribe.evaluation import compare
+    from ost_transcribe.evaluation.results import FolderEvaluation
 
+    for path, suffixes in ((plot, PICTURE_SUFFIXES), (report, (".html",))):
+        if path:
+            check_suffix(path, suffixes)
+            check_writable(path, force=force, inputs=[reference, estimate or reference])
     with progress_bar("files") as progress:
         evaluation = compare.evaluate(reference, estimate, progress=progress, **options)
-    folder = evaluation if isinstance(evaluation, compare.FolderEvaluation) else None
+    folder = evaluation if isinstance(evaluation, FolderEvaluation) else None
     if as_json:
         click.echo(json.dumps(evaluation.to_dict(), indent=2))
     else:
         lines = [*(_file_rows(folder.files) if folder else ()), *_summary_rows(evaluation, options)]
         click.echo("\n".join(map(printable, lines)))
+    if plot:
+        evaluation.save_plot(plot, force=force)
+    if report:
+        evaluation.save_report(report, force=force)
     for warning in evaluation.warnings:
         say(f"warning: {warning}")
     for path in folder.unpaired if folder else ():

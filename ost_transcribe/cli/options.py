@@ -47,6 +47,22 @@ detection_options = _group(
     _option("--iterations", int, "N", "ost-g, ost-eg: the number of group steps."),
 )
 
+mono_option = click.option("--mono", is_flag=True, help="One note at a time: voice, winds, bass.")
+
+timing_options = _group(
+    _option("--tempo", str, "auto|BPM", "Write a tempo map, a metre and a key signature."),
+    _option("--metre", str, "3/4", "The time signature, in place of the estimate."),
+    _option("--key", str, "F#m", "The key, in place of the estimate."),
+    _option("--first-beat", float, "SECONDS", "Where a bar starts."),
+    _option("--quantize", str, "16|8t", "Snap the notes to this note value."),
+)
+
+musical_options = _group(
+    mono_option,
+    click.option("--bends", is_flag=True, help="Write pitch bends for slides and vibrato."),
+    timing_options,
+)
+
 excerpt_options = _group(
     _option("--start", float, "SECONDS", "Begin here. Times still count from the file's start."),
     _option("--end", float, "SECONDS", "Stop here."),

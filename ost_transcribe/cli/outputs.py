@@ -31,5 +31,10 @@ def check_outputs(outputs: Sequence[Path], *, force: bool, inputs: Iterable[Path
 
 def summary(transcription: Transcription, outputs: Sequence[Path], *details: str) -> str:
     notes = counted(len(transcription.notes), "note") if transcription.notes else "no notes found"
-    facts = ", ".join([notes, f"A = {transcription.tuning_hz:.1f} Hz", *details])
+    grid, key = transcription.grid, transcription.key
+    musical = [
+        *([f"{grid.bpm:.0f} BPM in {grid.metre}"] if grid else []),
+        *([str(key)] if key else []),
+    ]
+    facts = ", ".join([notes, f"A = {transcription.tuning_hz:.1f} Hz", *musical, *details])
     return f"{facts}; wrote {', '.join(map(str, outputs))}" if outputs else facts

@@ -12,9 +12,15 @@ from typing import Any
 import click
 
 from ost_transcribe.cli.console import progress_bar, say
-from ost_transcribe.cli.options import detection_options, excerpt_options, force_option
+from ost_transcribe.cli.options import (
+    detection_options,
+    excerpt_options,
+    force_option,
+    musical_options,
+)
 from ost_transcribe.cli.outputs import check_outputs, option_files, summary
 from ost_transcribe.errors import InputError
+from ost_transcribe.settings import with_implied_tempo
 
 
 @click.command()
@@ -26,12 +32,14 @@ from ost_transcribe.errors import InputError
     multiple=True,
     type=Path,
     metavar="FILE",
-    help="Where to write; may be repeated. The suffix picks the format: .mid, .csv or .json.  "
+    help="Where to write; may be repeated. The suffix picks the format: .mid, .csv, .json, "
+    ".musicxml, .png, .svg, .wav or .html.  "
     "[default: AUDIO's name with .mid]",
 )
 @force_option
 @excerpt_options
 @detection_options
+@musical_options
 def transcribe(audio: Path, outputs: tuple[Path, ...], force: bool, **options: Any) -> None:
     """Write the notes of one recording.
 
@@ -52,6 +60,7 @@ def transcribe(audio: Path, outputs: tuple[Path, ...], force: bool, **options: A
     outputs = outputs or (audio.with_suffix(".mid"),)
     check_outputs(outputs, force=force, inputs=[audio, *option_files(options)])
 
+    options = with_implied_tempo(options, (output.suffix for output in outputs))
     started_s = time.perf_counter()
     with _spooled_input() if piped else nullcontext(audio) as path:
         with progress_bar("s") as progress:

@@ -3,35 +3,22 @@
 import math
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from ost_transcribe.audio import FileRecording
 from ost_transcribe.errors import InputError
-from ost_transcribe.evaluation.metrics import Evaluation, Measure, Mistakes, score_notes
+from ost_transcribe.evaluation.metrics import score_notes
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed
+from ost_transcribe.evaluation.results import Evaluation, FolderEvaluation
 from ost_transcribe.formats.columns import Columns
 from ost_transcribe.formats.suffixes import is_notes, read_notes
-from ost_transcribe.notes import Note, Piece
+from ost_transcribe.notes import Note
+from ost_transcribe.piece import Piece
 from ost_transcribe.settings import Scoring, Settings
 
 NoteSource = str | os.PathLike[str] | Piece | Iterable[Note]
-
-
-@dataclass(frozen=True, kw_only=True)
-class FolderEvaluation(Evaluation):
-    """The means over a folder's files, with the counts summed."""
-
-    files: dict[str, Evaluation]
-    unpaired: list[Path]
-    failures: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {
-            "files": {name: evaluation.to_dict() for name, evaluation in self.files.items()},
-            "unpaired": [str(path) for path in self.unpaired],
-            "failures": self.failures,
-        }
 
 
 def evaluate(
@@ -62,7 +49,9 @@ def evaluate(
     if theirs and theirs.is_dir():
         raise InputError(f"{theirs} is a folder, so the reference must be one too")
     if theirs is None:
-        return judge.score(notes, _in_memory(estimate))
+        return judge.score(
+            notes, estimate if isinstance(estimate, Piece) else _piece(_in_memory(estimate))
+        )
     return judge.score_files(notes, [theirs])
 
 
@@ -70,18 +59,23 @@ class _Judge:
     def __init__(self, scoring: Scoring, options: dict[str, Any]) -> None:
         self._scoring, self._options, self._settings = scoring, options, Settings(**options)
 
-    def score(self, reference: list[Note], estimate: list[Note]) -> Evaluation:
-        evaluation = score_notes(self._excerpt(reference), self._excerpt(estimate), self._scoring)
+    def score(self, reference: list[Note], estimate: Piece) -> Evaluation:
+        estimate = replace(estimate, notes=self._excerpt(estimate.notes))
+        evaluation = score_notes(self._excerpt(reference), estimate, self._scoring)
         empty = () if evaluation.reference_notes else ("the reference holds no notes",)
         return replace(evaluation, warnings=empty)
 
-    def score_files(self, reference: list[Note], estimates: list[Path]) -> Evaluation:
+    def score_files(
+        self, reference: list[Note], estimates: list[Path], recording: Path | None = None
+    ) -> Evaluation:
         if is_notes(estimates[0]):
-            return self.score(reference, read_agreed(estimates, self._scoring))
+            piece = _piece(read_agreed(estimates, self._scoring))
+            sound = FileRecording(recording) if recording else None
+            return self.score(reference, replace(piece, source=estimates[0], sound=sound))
         from ost_transcribe.api import transcribe
 
         transcription = transcribe(estimates[0], **self._options)
-        evaluation = self.score(reference, transcription.notes)
+        evaluation = self.score(reference, transcription)
         return replace(evaluation, warnings=evaluation.warnings + transcription.warnings)
 
     def score_folders(
@@ -100,22 +94,12 @@ class _Judge:
                 progress(done, len(pairs))
         if not files:
             raise InputError(failures[0])
-        scores = list(files.values())
-        return FolderEvaluation(
-            note=Measure.mean([score.note for score in scores]),
-            note_with_offset=Measure.mean([score.note_with_offset for score in scores]),
-            frame=Measure.mean([score.frame for score in scores]),
-            errors=Mistakes(*map(sum, zip(*(astuple(s.errors) for s in scores), strict=True))),
-            reference_notes=sum(score.reference_notes for score in scores),
-            estimated_notes=sum(score.estimated_notes for score in scores),
-            warnings=tuple(f"{name}: {text}" for name, s in files.items() for text in s.warnings),
-            files=files,
-            unpaired=unpaired,
-            failures=failures,
-        )
+        return FolderEvaluation.of(files, unpaired, failures)
 
     def _score_pair(self, pair: Pair) -> Evaluation:
-        return self.score_files(read_agreed(pair.references, self._scoring), pair.estimates)
+        return self.score_files(
+            read_agreed(pair.references, self._scoring), pair.estimates, pair.recording
+        )
 
     def _excerpt(self, notes: list[Note]) -> list[Note]:
         """Return the notes between `start` and `end`, cut as transcribing an excerpt cuts them."""
@@ -135,6 +119,10 @@ def _as_path(source: NoteSource | None) -> Path | None:
     if not Path(source).exists():
         raise InputError(f"{source}: no such file or folder")
     return Path(source)
+
+
+def _piece(notes: list[Note]) -> Piece:
+    return Piece(notes=notes, duration_s=max((note.offset_s for note in notes), default=0))
 
 
 def _in_memory(source: Any) -> list[Note]:

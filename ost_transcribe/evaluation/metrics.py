@@ -1,79 +1,20 @@
 """Precision, recall and F-measure, and what kind of mistakes were made."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, field
-from typing import Any
-
 import numpy as np
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.evaluation.matching import match, match_nearby
+from ost_transcribe.evaluation.results import Evaluation, Measure, Mistakes
 from ost_transcribe.notes import Note
+from ost_transcribe.piece import Comparison, Piece
 from ost_transcribe.settings import Scoring
 
 FRAMES_PER_S = 100
 _NEAR_MISS_S = 0.15  # how far past the tolerance a note counts as early or late
 
 
-@dataclass(frozen=True)
-class Measure:
-    precision: float
-    recall: float
-    f_measure: float
-
-    @classmethod
-    def from_counts(cls, hits: int, references: int, estimates: int) -> "Measure":
-        if not hits:
-            return cls(0.0, 0.0, 0.0)
-        return cls(hits / estimates, hits / references, 2 * hits / (references + estimates))
-
-    @classmethod
-    def mean(cls, measures: Sequence["Measure"]) -> "Measure":
-        return cls(*np.mean([astuple(measure) for measure in measures], axis=0).tolist())
-
-
-@dataclass(frozen=True)
-class Mistakes:
-    """Counts of notes. An octave, early or late note is not also counted as missed and extra."""
-
-    missed: int
-    extra: int
-    octave: int
-    early: int
-    late: int
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The notes that were scored, and which of them match."""
-
-    reference: list[Note]
-    estimate: list[Note]
-    matches: list[tuple[int, int]]
-    """Pairs of indices into the reference and the estimate, offsets ignored."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evaluation:
-    note: Measure
-    note_with_offset: Measure
-    frame: Measure
-    errors: Mistakes
-    reference_notes: int
-    estimated_notes: int
-    comparison: Comparison | None = field(default=None, repr=False)
-    """None in the mean of a folder."""
-    warnings: tuple[str, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return what `evaluate --json` prints."""
-        parts = ("note", "note_with_offset", "frame", "errors")
-        counts = {"reference_notes": self.reference_notes, "estimated_notes": self.estimated_notes}
-        return {name: asdict(getattr(self, name)) for name in parts} | counts
-
-
-def score_notes(reference: list[Note], estimate: list[Note], scoring: Scoring) -> Evaluation:
-    ours, theirs = _as_array(reference), _as_array(estimate)
+def score_notes(reference: list[Note], estimate: Piece, scoring: Scoring) -> Evaluation:
+    ours, theirs = _as_array(reference), _as_array(estimate.notes)
     matches = match(ours, theirs, scoring, offsets=False)
     with_offsets = match(ours, theirs, scoring, offsets=True)
     return Evaluation(

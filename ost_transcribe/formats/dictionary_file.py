@@ -47,6 +47,7 @@ def encode_dictionary(dictionary: Dictionary) -> bytes:
         "min_pitch": dictionary.min_pitch,
         "max_pitch": dictionary.max_pitch,
         "program": dictionary.program,
+        "one_staff": dictionary.one_staff,
         "paper_cost": dictionary.paper_cost,
         "sensitivity": dictionary.sensitivity,
     }
@@ -115,6 +116,7 @@ def _build(document: dict[str, Any], *, default_name: str) -> Dictionary:
         min_pitch=min_pitch,
         max_pitch=_whole(document, "max_pitch", min_pitch, HIGHEST_PITCH),
         program=_whole(document, "program", 0, 127),
+        one_staff=_typed(document, "one_staff", bool, False),
         paper_cost=_typed(document, "paper_cost", bool, False),
         sensitivity={method: _number(sensitivity, method, 0, 1) for method in sensitivity},
         cue_weights={method: _cue_weights(_typed(cues, method, dict, {})) for method in cues},

@@ -15,7 +15,8 @@ import mido
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.text import read_bytes, read_start
-from ost_transcribe.notes import GENERATOR, Note, checked_note
+from ost_transcribe.notes import Note, checked_note
+from ost_transcribe.piece import GENERATOR
 from ost_transcribe.settings import Scoring
 
 _DRUM_CHANNEL = 9

@@ -7,7 +7,9 @@ from typing import Any
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.columns import Columns
 from ost_transcribe.formats.text import read_json, read_start
-from ost_transcribe.notes import GENERATOR, Note, Piece
+from ost_transcribe.metre import Grid
+from ost_transcribe.notes import Note
+from ost_transcribe.piece import GENERATOR, Piece
 from ost_transcribe.settings import Scoring
 
 
@@ -17,9 +19,12 @@ def encode(piece: Piece) -> bytes:
         "duration_s": piece.duration_s,
         "tuning_hz": round(piece.tuning_hz, 2),
         "program": piece.program,
+        **({"key": str(piece.key)} if piece.key else {}),
+        **(_timing(piece.grid) if piece.grid else {}),
     }
     notes = (
         {"onset": n.onset_s, "offset": n.offset_s, "pitch": n.pitch, "velocity": n.velocity}
+        | ({"bends": n.bends} if n.bends else {})
         for n in piece.notes
     )
     rows = ",".join(f"\n  {json.dumps(note)}" for note in notes)
@@ -37,6 +42,17 @@ def read(path: Path, scoring: Scoring) -> list[Note]:
 
 def is_own_output(path: Path) -> bool:
     return f'"generator":"{GENERATOR}"'.encode() in b"".join(read_start(path).split())
+
+
+def _timing(grid: Grid) -> dict[str, Any]:
+    beats_s = [round(time_s, 4) for time_s in grid.beats_s]
+    downbeats_s = [beats_s[beat] for beat in grid.downbeats]
+    return {
+        "bpm": round(grid.bpm, 2),
+        "metre": str(grid.metre),
+        "beats": beats_s,
+        "downbeats": downbeats_s,
+    }
 
 
 def _note(number: int, fields: Any) -> Note:

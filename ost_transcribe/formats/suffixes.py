@@ -1,12 +1,13 @@
 """The one table from a file's suffix to its reader or writer. Each loads when it is needed."""
 
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from pkgutil import resolve_name
+from typing import Any
 
 from ost_transcribe.errors import InputError, blame
-from ost_transcribe.notes import MOST_NOTES, Note, Piece
+from ost_transcribe.notes import MOST_NOTES, Note
+from ost_transcribe.piece import Piece
 from ost_transcribe.settings import Scoring
 
 AUDIO_SUFFIXES = frozenset(
@@ -23,8 +24,17 @@ READERS = {
     ".jams": "jams",
 }
 """Modules with `read(path, scoring)` and `is_own_output(path)`."""
-WRITERS = {".mid": "midi_writer", ".midi": "midi_writer", ".csv": "table", ".json": "note_json"}
-"""Modules with `encode(piece)`."""
+WRITERS = {
+    **dict.fromkeys((".mid", ".midi"), "midi_writer:encode"),
+    ".csv": "table:encode",
+    ".json": "note_json:encode",
+    ".musicxml": "musicxml:encode",
+    ".png": "picture:encode_png",
+    ".svg": "picture:encode_svg",
+    ".wav": "wav:encode",
+    ".html": "html:encode",
+}
+"""Functions from a piece to the file's contents."""
 
 
 def is_notes(path: Path) -> bool:
@@ -38,7 +48,7 @@ def is_audio(path: Path) -> bool:
 def read_notes(path: Path, scoring: Scoring | None = None) -> list[Note]:
     """Return the notes of a MIDI, JAMS, JSON or table file, in time order."""
     with blame(path):
-        notes = _module(READERS, path, "read notes from").read(path, scoring or Scoring())
+        notes = _load(READERS, path, "read notes from").read(path, scoring or Scoring())
         if len(notes) > MOST_NOTES:
             raise InputError(f"more than the limit of {MOST_NOTES:,} notes")
     return sorted(notes, key=lambda note: (note.onset_s, note.pitch, note.offset_s))
@@ -46,16 +56,16 @@ def read_notes(path: Path, scoring: Scoring | None = None) -> list[Note]:
 
 def is_own_output(path: Path) -> bool:
     with blame(path):
-        return bool(_module(READERS, path, "read notes from").is_own_output(path))
+        return bool(_load(READERS, path, "read notes from").is_own_output(path))
 
 
 def encoder_for(path: Path) -> Callable[[Piece], bytes]:
     with blame(path):
-        return _module(WRITERS, path, "write").encode
+        return _load(WRITERS, path, "write")
 
 
-def _module(table: dict[str, str], path: Path, action: str) -> ModuleType:
+def _load(table: dict[str, str], path: Path, action: str) -> Any:
     if path.suffix.lower() not in table:
         kind = f"{path.suffix} files" if path.suffix else "a file without a suffix"
         raise InputError(f"cannot {action} {kind}; use one of {' '.join(table)}")
-    return import_module(f"ost_transcribe.formats.{table[path.suffix.lower()]}")
+    return resolve_name(f"ost_transcribe.formats.{table[path.suffix.lower()]}")

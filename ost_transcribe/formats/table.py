@@ -8,7 +8,8 @@ from pathlib import Path
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.columns import Columns
 from ost_transcribe.formats.text import read_start, read_text
-from ost_transcribe.notes import MOST_NOTES, Note, Piece
+from ost_transcribe.notes import MOST_NOTES, Note
+from ost_transcribe.piece import Piece
 from ost_transcribe.settings import Scoring
 
 _HEADER = "onset,offset,pitch,velocity"

@@ -1,23 +1,16 @@
 """What all pictures share: the file formats, the colours and the axis of note names."""
 
 import io
-from pathlib import Path
+import warnings
 
 import matplotlib as mpl
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from ost_transcribe.errors import InputError
 from ost_transcribe.pitch import pitch_name
 
-PICTURE_SUFFIXES = (".png", ".svg")
 # From Okabe and Ito's palette, whose colours stay apart under all common colour blindness.
-BLUE, ORANGE, PURPLE, GREEN = "#0072b2", "#e69f00", "#a8327d", "#009e73"
-
-
-def check_picture_path(path: Path) -> None:
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        raise InputError(f"{path}: a picture must be {' or '.join(PICTURE_SUFFIXES)}")
+BLUE, ORANGE, PURPLE = "#0072b2", "#e69f00", "#cc79a7"
 
 
 def name_pitches(axis: Axis, lowest: int, highest: int) -> None:
@@ -31,6 +24,8 @@ def name_pitches(axis: Axis, lowest: int, highest: int) -> None:
 def encode_figure(figure: Figure, suffix: str) -> bytes:
     """Return the picture, the same bytes every time."""
     file = io.BytesIO()
-    with mpl.rc_context({"svg.hashsalt": "ost-transcribe", "svg.fonttype": "none"}):
+    style = mpl.rc_context({"svg.hashsalt": "ost-transcribe", "svg.fonttype": "none"})
+    # A title in a script that the font lacks is drawn as boxes, which is warning enough.
+    with style, warnings.catch_warnings(action="ignore", category=UserWarning):
         figure.savefig(file, format=suffix.lower()[1:], metadata={"Date": None})
     return file.getvalue()

@@ -1,0 +1,144 @@
+"""`ost-transcribe live`"""
+
+import json
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ost_transcribe.cli.console import say, status_line
+from ost_transcribe.cli.options import detection_options, force_option, timing_options
+from ost_transcribe.cli.outputs import check_outputs, option_files, summary
+from ost_transcribe.errors import InputError
+from ost_transcribe.notes import NoteEvent
+from ost_transcribe.pitch import pitch_name
+from ost_transcribe.settings import Settings, with_implied_tempo
+
+if TYPE_CHECKING:
+    from ost_transcribe.transcription import Transcription
+
+_STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+_MOST_NAMES_SHOWN = 14
+
+
+@click.command()
+@click.option("--device", metavar="NUMBER|NAME", help="The microphone.  [default: the system's]")
+@click.option("--list-devices", is_flag=True, help="List the input devices, and exit.")
+@click.option("--stdin", is_flag=True, help="Read raw signed 16-bit mono samples; needs --rate.")
+@click.option("--rate", type=int, metavar="HZ", help="The sample rate.  [default: the device's]")
+@click.option(
+    "--midi-out",
+    metavar="NAME",
+    is_flag=False,
+    flag_value="virtual",
+    help="Send to the MIDI port with this in its name, or without a name to a new one.",
+)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=Path,
+    metavar="FILE",
+    help="Save the take at the end; may be repeated.",
+)
+@force_option
+@detection_options
+@timing_options
+def live(
+    device: str | None,
+    list_devices: bool,
+    stdin: bool,
+    rate: int | None,
+    midi_out: str | None,
+    outputs: tuple[Path, ...],
+    force: bool,
+    **options: Any,
+) -> None:
+    """Show notes as they are played. Ctrl-C stops.
+
+    When piped, it prints a line of JSON for the start and the end of each note.
+
+    \b
+      ost-transcribe live -o take.mid
+      arecord -f S16_LE -r 16000 -t raw | ost-transcribe live --stdin --rate 16000
+    """
+    from ost_transcribe.live import sources
+    from ost_transcribe.live.midi_out import midi_port
+    from ost_transcribe.live.session import Session
+    from ost_transcribe.pipeline import Transcriber
+
+    if list_devices:
+        if not (devices := sources.input_devices()):
+            raise InputError("there is no input device; connect one, or use --stdin")
+        click.echo("\n".join(devices))
+        return
+    if stdin and (device or rate is None):
+        raise InputError("--stdin needs --rate HZ, and takes no --device")
+    check_outputs(outputs, force=force, inputs=option_files(options))
+    settings = Settings(**with_implied_tempo(options, (output.suffix for output in outputs)))
+    with ExitStack() as stack:
+        listeners = [stack.enter_context(midi_port(midi_out, settings.program))] if midi_out else []
+        opened = sources.standard_input(rate or 0) if stdin else sources.microphone(device, rate)
+        source = stack.enter_context(opened)
+        transcriber = Transcriber(settings, sample_rate=source.rate_hz, live=True)
+        listeners.append(stack.enter_context(_display()) if sys.stdout.isatty() else _print_event)
+        session = Session(transcriber, listeners, lambda text: say(f"warning: {text}"))
+        for number in _STOP_SIGNALS:
+            signal.signal(number, lambda *_: session.stop.set())
+        session.run(source)
+        # Saved before the devices close, since closing a lost one can hang.
+        take = transcriber.finish()
+        written = [_save_somewhere(take, output, force) for output in outputs]
+    for warning in take.warnings:
+        say(f"warning: {warning}")
+    say(summary(take, written, f"{take.duration_s:.1f} s"))
+    if session.failure:
+        raise InputError(str(session.failure))
+
+
+def _save_somewhere(take: "Transcription", output: Path, force: bool) -> Path:
+    """Save the take, in a new folder if its place has gone: it cannot be played again."""
+    try:
+        take.save(output, force=force)
+    except InputError as error:
+        say(f"warning: {error}")
+        output = Path(tempfile.mkdtemp(prefix="ost-transcribe-"), output.name)
+        take.save(output)
+    return output
+
+
+def _print_event(event: NoteEvent) -> None:
+    fields = {
+        "event": "on" if event.on else "off",
+        "time": event.time_s,
+        "pitch": event.pitch,
+        "velocity": event.velocity,
+    }
+    try:
+        click.echo(json.dumps(fields))
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+@contextmanager
+def _display() -> Iterator[Callable[[NoteEvent], None]]:
+    sounding: set[int] = set()
+    with status_line() as show:
+
+        def update(event: NoteEvent) -> None:
+            (sounding.add if event.on else sounding.discard)(event.pitch)
+            show(f"listening  {' '.join(map(pitch_name, sorted(sounding)[:_MOST_NAMES_SHOWN]))}")
+
+        show("listening")
+        yield update

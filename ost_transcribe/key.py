@@ -1,0 +1,52 @@
+"""Keys, as places on the line of fifths, where C is 0, G is 1 and F is -1."""
+
+import re
+from dataclasses import dataclass
+
+from ost_transcribe.errors import InputError
+
+_LETTERS_BY_FIFTHS = "FCGDAEB"
+_KEY = re.compile(r"([a-g])[ -]?(#|♯|sharp|b|♭|flat)?[ :-]*(m|min|minor|maj|major)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Key:
+    sharps: int
+    """In the key signature. Flats count as negative."""
+    minor: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "Key":
+        """Return the key that `F#`, `Bb major` or `Dm` names."""
+        match = _KEY.fullmatch(str(text).strip())
+        if match:
+            letter, accidental, mode = match[1].upper(), (match[2] or "").lower(), match[3] or ""
+            shift = 0 if not accidental else -7 if accidental in ("b", "♭", "flat") else 7
+            minor = mode == "m" or mode.lower().startswith("min")
+            sharps = _LETTERS_BY_FIFTHS.index(letter) - 1 + shift - 3 * minor
+            # D sharp major has no signature of its own, and is written as E flat.
+            return cls(sharps if abs(sharps) <= 7 else (sharps + 5) % 12 - 5, minor)
+        raise InputError(f"key must look like C, F#m, Bb or 'D minor', not {text!r}")
+
+    def __str__(self) -> str:
+        return f"{self.tonic} {'minor' if self.minor else 'major'}"
+
+    @property
+    def tonic(self) -> str:
+        letter, alteration = _spell_fifths(self.sharps + 3 * self.minor)
+        return letter + {-1: "b", 0: "", 1: "#"}[alteration]
+
+    def spell(self, pitch: int) -> tuple[str, int, int]:
+        """Return the letter, the sharps (or negative flats) and the octave of a MIDI pitch."""
+        flattest = self.sharps - 3 + self.minor  # C major takes E flat to G sharp
+        letter, alteration = _spell_fifths(flattest + (7 * pitch - flattest) % 12)
+        return letter, alteration, (pitch - alteration) // 12 - 1
+
+    def alteration(self, letter: str) -> int:
+        """Return what the key signature does to a letter."""
+        return -((_LETTERS_BY_FIFTHS.index(letter) - self.sharps) // 7)
+
+
+def _spell_fifths(fifths: int) -> tuple[str, int]:
+    alteration, index = divmod(fifths + 1, 7)
+    return _LETTERS_BY_FIFTHS[index], alteration

@@ -1,0 +1,1 @@
+"""Transcribing sound as it arrives."""

@@ -9,7 +9,6 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ost_transcribe.audio import ArrayRecording, FileRecording, Recording
-from ost_transcribe.decode.bends import add_bends
 from ost_transcribe.errors import InputError
 from ost_transcribe.pipeline import Transcriber
 from ost_transcribe.processors import single_threaded_blas, usable_cores
@@ -51,6 +50,8 @@ def transcribe(
         transcription = transcriber.finish()
         notes = transcription.notes
         if settings.bends:
+            from ost_transcribe.decode.bends import add_bends
+
             notes = add_bends(notes, recording.chunks(), settings.start)
     return replace(
         transcription,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -22,11 +23,12 @@ _LONGEST_GAP_S = 30.0  # a larger jump in the timestamps is a splice, not missin
 _OPEN_OPTIONS = {
     "protocol_whitelist": "file",  # a playlist must not make FFmpeg fetch anything
     "max_size": str(4 * _CHUNK_SAMPLES),  # large WAV packets
+    "max_probe_packets": "1",  # or FFmpeg searches 32 of them for another codec
 }
 
 
 class Recording:
-    """Sound between two times. It is decoded on demand, and never held whole."""
+    """Sound between two times. It is decoded on demand."""
 
     path: Path | None = None
 
@@ -57,6 +59,10 @@ class Recording:
         if self.start_s and self.start_s >= length_s:
             raise InputError(f"start ({self.start_s:g} s) is past the end, at {length_s:.1f} s")
         self._check_complete(length_s)
+
+    def samples(self) -> Floats:
+        """Return all of it at once, for the jobs that have to hold it."""
+        return np.concatenate([np.zeros(0, np.float32), *self.chunks()])
 
     def _mono_chunks(self, rate_hz: int) -> Iterator[Floats]:
         raise NotImplementedError
@@ -159,7 +165,7 @@ class FileRecording(Recording):
         if expected_s is None and self._damaged_packets:
             raise InputError("cannot be decoded as audio (every packet is damaged)")
 
-    def _decode(self, packet: av.Packet) -> list[av.AudioFrame]:
+    def _decode(self, packet: "av.Packet[Any]") -> list[av.AudioFrame]:
         try:
             return [frame for frame in packet.decode() if isinstance(frame, av.AudioFrame)]
         except av.FFmpegError:
@@ -209,7 +215,9 @@ def _check_plausible(path: Path) -> None:
         raise InputError("is a MIDI file, not audio")
 
 
-def _packets(container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.Packet]:
+def _packets(
+    container: av.container.InputContainer, stream: av.AudioStream
+) -> Iterator["av.Packet[Any]"]:
     """Yield packets until the file ends or breaks off: the sound before a break is kept."""
     with suppress(av.InvalidDataError, av.EOFError):
         yield from container.demux(stream)

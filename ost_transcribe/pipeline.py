@@ -40,7 +40,7 @@ class Transcriber:
         scorer = make_scorer(settings, self._dictionary, live=live)
         pace = LIVE_PACE if live else FILE_PACE
         self._scores = ScoreStream(scorer, pace, a4_hz=settings.fixed_a4_hz, threads=threads)
-        self._builder = NoteBuilder(settings, self._dictionary, scorer.thresholds)
+        self._builder = NoteBuilder(settings, self._dictionary, scorer.thresholds, pace)
         self._sample_count = 0
         self._finished = False
 

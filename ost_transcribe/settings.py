@@ -39,7 +39,7 @@ class Settings:
     min_pitch: int | str | None = None
     max_pitch: int | str | None = None
     sensitivity: float | None = None
-    min_duration: float = 0.03
+    min_duration: float = 0.04
     program: int | None = None
     tuning: str | float = "auto"
     mono: bool = False

@@ -1,9 +1,11 @@
-"""Samples to magnitude spectra, on the one time grid that every method shares."""
+"""Samples to magnitude spectra, on the one time grid that every method shares.
+
+NumPy's FFT is as fast here as SciPy's, whose import would be a quarter of a short run.
+"""
 
 from functools import cache
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ost_transcribe.arrays import Floats
@@ -34,7 +36,7 @@ def decibels(amplitude: Floats) -> Floats:
 
 
 def bin_frequencies_hz(fft_size: int) -> Floats:
-    return scipy.fft.rfftfreq(fft_size, 1 / SAMPLE_RATE_HZ)
+    return np.fft.rfftfreq(fft_size, 1 / SAMPLE_RATE_HZ)
 
 
 def split_frames(samples: Floats) -> Floats:
@@ -59,7 +61,8 @@ def magnitude_spectra(frames: Floats, *, window_samples: int, fft_size: int) -> 
     for start in range(0, len(frames), _FRAMES_PER_FFT):
         part = frames[start : start + _FRAMES_PER_FFT, first : first + window_samples]
         np.multiply(part, window, out=padded[: len(part), :window_samples])
-        transform = scipy.fft.rfft(padded[: len(part)])
+        # Unless it has to scale the result, NumPy computes in float64, which is far slower.
+        transform = np.fft.rfft(padded[: len(part)], norm="forward")
         transform[:, :_DC_LEAKAGE_BINS] -= transform[:, :1] * dc_leakage
         np.abs(transform, out=spectra[start : start + len(part)])
     return spectra
@@ -69,5 +72,5 @@ def magnitude_spectra(frames: Floats, *, window_samples: int, fft_size: int) -> 
 def _window(window_samples: int, fft_size: int) -> tuple[Floats, np.ndarray]:
     """Return the scaled window, and the spectrum that a constant signal has under it."""
     window = np.hanning(window_samples + 1)[:-1]
-    leakage = scipy.fft.rfft(window / window.sum(), fft_size)[:_DC_LEAKAGE_BINS]
-    return (2 * window / window.sum()).astype(np.float32), leakage.astype(np.complex64)
+    leakage = np.fft.rfft(window / window.sum(), fft_size)[:_DC_LEAKAGE_BINS]
+    return (2 * fft_size * window / window.sum()).astype(np.float32), leakage.astype(np.complex64)

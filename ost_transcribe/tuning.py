@@ -1,5 +1,7 @@
 """Where the recording's A lies, from how its spectral peaks miss the equal-tempered grid."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ost_transcribe.arrays import Floats
@@ -8,6 +10,7 @@ from ost_transcribe.spectrum import (
     FRAME_SAMPLES,
     HOP_S,
     SAMPLE_RATE_HZ,
+    centred_frames,
     hz_to_pitch,
     magnitude_spectra,
 )
@@ -17,15 +20,14 @@ _BIN_HZ = SAMPLE_RATE_HZ / FRAME_SAMPLES
 _BINS = slice(round(90 / _BIN_HZ), round(2500 / _BIN_HZ))
 _PEAK_OVER_MEDIAN = 6.0
 _MEMORY_S = 60.0
-_LEAST_AGREEMENT = 0.5
+_ADOPTED_AGREEMENT, _ABANDONED_AGREEMENT = 0.5, 0.35
 _LEAST_TONAL_FRAMES = 3
 
 
 class TuningEstimator:
     """The circular mean of the peaks' distance from the grid, over the last minute or so.
 
-    Where the peaks disagree, as in unaccompanied singing, the last estimate stands, and before
-    there is one A is 440 Hz.
+    Where the peaks disagree, as in unaccompanied singing, A stays at 440 Hz.
     """
 
     def __init__(self) -> None:
@@ -47,13 +49,25 @@ class TuningEstimator:
 
     def settle(self) -> float:
         """Adopt what has been heard so far, if it agrees, and return A4 to the nearest cent."""
-        agrees = abs(self._phasor) > _LEAST_AGREEMENT * self._weight
-        if agrees and self._tonal_frames >= _LEAST_TONAL_FRAMES:
+        agreement = abs(self._phasor) / (self._weight + 1e-30)
+        # A few notes can agree by chance, so they have to agree more closely.
+        needed = min(_ADOPTED_AGREEMENT + 3 / (self._tonal_frames + 1), 0.9)
+        if agreement < _ABANDONED_AGREEMENT:
+            self._semitones = 0.0
+        elif agreement > needed and self._tonal_frames >= _LEAST_TONAL_FRAMES:
             semitones = float(np.angle(self._phasor)) / (2 * np.pi)
             # Near a quarter tone, stay on one side: crossing would transpose the rest.
             nearest = semitones + round(self._semitones - semitones)
             self._semitones = nearest if abs(nearest) < 0.65 else semitones
         return STANDARD_A4_HZ * 2 ** (round(self._semitones, 2) / 12)
+
+
+def estimate_a4_hz(sounds: Iterable[Floats]) -> float:
+    """Return the one tuning of several whole recordings."""
+    estimator = TuningEstimator()
+    for samples in sounds:
+        estimator.listen(centred_frames(samples))
+    return estimator.settle()
 
 
 def interpolate_peaks(below: Floats, peak: Floats, above: Floats) -> Floats:

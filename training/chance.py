@@ -31,7 +31,7 @@ class Chance(np.random.Generator):
         return float(10 ** (self.uniform(low_db, high_db) / 20))
 
     def one_of(self, options: Sequence[T]) -> T:
-        return options[self.integers(len(options))]
+        return options[int(self.integers(len(options)))]
 
     def weighted(self, weights: Mapping[T, float]) -> T:
         shares = np.array(list(weights.values()), dtype=float)

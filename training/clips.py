@@ -89,7 +89,7 @@ def _measure_partials(
     partial_pitches = hz_to_pitch(dictionary.partials_hz())
     logs = []
     for onset, offset, row, _ in notes:
-        start = min(int(onset) + 1, len(bands) - 1)
+        start = int(np.clip(onset + 1, 0, len(bands) - 1))
         spectrum = bands[start : max(min(start + _PARTIAL_FRAMES, int(offset)), start + 1)].mean(0)
         weights = np.interp(partial_pitches[int(row)], front_end.band_pitches, spectrum, right=0)
         logs.append(np.log(weights / (weights.max() + 1e-9) + 0.01))

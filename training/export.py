@@ -14,11 +14,12 @@ from ost_transcribe.decode.scores import LOUDNESS, Thresholds
 from ost_transcribe.pitch import PITCH_COUNT
 from training.network import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB, Network
 
+# The final head sees 29 frames back and 19 ahead, but the outer ones make no measurable difference.
 HEADS = {
-    "early": Head(14, 4, Thresholds(onset=0.3, frame=0.3, offset=0.3)),
-    "final": Head(24, 19, Thresholds(onset=0.3, frame=0.3, offset=0.3)),
+    "early": Head(10, 3, Thresholds(onset=0.4, frame=0.4, offset=0.2)),
+    "final": Head(14, 12, Thresholds(onset=0.42, frame=0.45, offset=0.25)),
 }
-_PROPOSAL_GATE_LOGIT = -2.2  # a row is refined once a proposal in it passes one chance in ten
+_PROPOSAL_GATE_LOGIT = -1.4  # a row is refined once a proposal in it passes one chance in five
 
 
 class Inference(nn.Module):
@@ -56,7 +57,7 @@ def export(network: Network, path: Path) -> None:
         torch.onnx.export(
             Inference(network).eval(),
             example,
-            graph,  # type: ignore[arg-type]
+            graph,
             input_names=["bands", "level_db", "kernel"],
             output_names=["rows", "early", "final"],
             dynamic_axes={"bands": {0: "time"}, "level_db": {0: "time"}},

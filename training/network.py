@@ -96,9 +96,10 @@ class Harmonics(nn.Module):
         self.norm = nn.BatchNorm2d(_DENSE_WIDTH)
 
     def forward(self, folded: Tensor) -> Tensor:
-        """Shapes: (batch, semitones, time, channels) in, and a full map out."""
-        stem = self.stem_norm(self.stem(folded.permute(0, 3, 1, 2))).relu_()
-        padded = functional.pad(stem.permute(2, 0, 3, 1).flatten(1, 2), (0, 0, 0, 0, *self.padding))
+        """Shapes: (semitones, batch, time, channels) in, and a full map out."""
+        # Clips lie end to end here. The frame that leaks across does no harm.
+        stem = self.stem_norm(self.stem(_as_image(folded.flatten(1, 2)))).relu_()
+        padded = functional.pad(_from_image(stem), (0, 0, 0, 0, *self.padding))
         total = None
         for comb, (first, spacing, count) in zip(self.combs, _PARTIAL_COMBS, strict=True):
             length = PITCH_COUNT + spacing * (count - 1)
@@ -181,16 +182,17 @@ class Network(nn.Module):
         """
         relative = bands * torch.pow(10.0, -level_db / 20)[..., None, None]
         features = self.dense_blocks(self.harmonics(self._fold(_compress(relative), level_db)))
-        logits, log_gain, messages = self.proposal_head(features).split([2, 1, 4], -1)
+        outputs = self.proposal_head(features.flatten(0, 1)).reshape(features.shape[0], -1, 7)
+        logits, log_gain, messages = outputs.split([2, 1, 4], -1)
         chances = torch.sigmoid(logits)
-        weights = chances[..., FRAME:] * torch.exp(3 * torch.tanh(log_gain / 3))
+        weights = chances[..., FRAME] * torch.exp(3 * torch.tanh(log_gain[..., 0] / 3))
         by_clip = weights.reshape(PITCH_COUNT, bands.shape[0], -1).transpose(0, 1)
         offered = self.transport(relative[:, :, 0].transpose(1, 2), kernel, by_clip)
         return Proposal(
             features=features,
             logits=logits,
             messages=torch.cat([torch.relu(messages), 2 * chances], -1),
-            weights=weights,
+            weights=weights[..., None],
             offered=offered.permute(2, 0, 1, 3).flatten(0, 1),
         )
 
@@ -220,11 +222,11 @@ class Network(nn.Module):
         """Return each semitone's bands as channels, with its height and the level's last step."""
         semitones, windows = self.front_end.semitones, len(self.front_end.window_samples)
         shape = (bands.shape[0], -1, windows, semitones, self.front_end.bands_per_semitone)
-        folded = bands.reshape(shape).permute(0, 3, 1, 2, 4).flatten(3)
+        folded = bands.reshape(shape).permute(3, 0, 1, 2, 4).flatten(3)
         step_db = level_db - torch.cat([level_db[:, :1], level_db[:, :-1]], 1)
         zeros = torch.zeros_like(folded[..., :1])
-        rise = zeros + torch.tanh(step_db / 17)[:, None, :, None]
-        height = zeros + torch.linspace(-2, 2, semitones)[:, None, None]
+        rise = zeros + torch.tanh(step_db / 17)[..., None]
+        height = zeros + torch.linspace(-2, 2, semitones)[:, None, None, None]
         return torch.cat([folded, rise, height], 3)
 
 

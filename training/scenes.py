@@ -67,7 +67,7 @@ class Scene:
 
     def piano(self) -> Take:
         chance, library = self._chance, self._library
-        source = chance.weighted({"performance": 2.5, "score": 2.5, "song": 2.5, "invented": 3})
+        source = chance.weighted({"performance": 2.5, "score": 2.5, "song": 2.5, "invented": 4})
         if source == "performance":
             notes = self._excerpt(library.piano_performances, chance.between(0.55, 1.2), 7)
             touch = chance.uniform(-12, 18)
@@ -75,7 +75,8 @@ class Scene:
                 note.velocity += touch + chance.normal(0, 3)
         else:
             if source == "invented":
-                notes = invented.keyboard_textures(chance, CLIP_S)
+                invent = invented.scattered if chance.happens(0.35) else invented.keyboard_textures
+                notes = invent(chance, CLIP_S)
             else:
                 scores = library.piano_scores if source == "score" else library.songs
                 notes = self._excerpt(scores, chance.between(0.55, 1.3), 7)
@@ -145,11 +146,13 @@ class Scene:
     def singer(self) -> Take:
         chance = self._chance
         low = chance.whole(40, 66)
+        key_offset = chance.uniform(-0.5, 0.5) * chance.happens(0.3)  # nothing gave the singer an A
         notes = invented.melody(
-            chance, CLIP_S, low=low, high=low + 14, beat_s=chance.between(0.22, 0.65)
+            chance, CLIP_S, low=low, high=low + 14, beat_s=chance.between(0.2, 0.65)
         )
         for note in notes:
-            note.velocity = 75 * chance.between(0.82, 1.22)
+            note.velocity = 75 * chance.between(0.8, 1.25)
+            note.pitch += key_offset
         notes = tidy(notes, end_s=CLIP_S, low=21, high=108)
         return Take(lines.sing(notes, chance, _LENGTH), notes, "voice")
 
@@ -162,7 +165,9 @@ class Scene:
             notes = invented.melody(
                 chance, CLIP_S, low=26, high=55, beat_s=chance.between(0.2, 0.7)
             )
-        elif family == "synthesiser" and chance.happens(0.6):
+        elif family == "synthesiser" and chance.happens(0.3):
+            notes = invented.scattered(chance, CLIP_S)
+        elif family == "synthesiser" and chance.happens(0.5):
             low, beat_s = chance.whole(30, 84), chance.between(0.25, 1.0)
             notes = invented.melody(
                 chance, CLIP_S, low=low, high=low + 22, beat_s=beat_s, rests=0.4

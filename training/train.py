@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
@@ -36,12 +37,11 @@ class Schedule:
 def train(network: Network, clips: list[Clip], schedule: Schedule, checkpoint: Path) -> Network:
     """Return the moving average of the weights, which does better than the last ones."""
     torch.set_flush_denormal(True)
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()
     optimiser = Optimiser(network)
-    average = AveragedModel(
-        network, multi_avg_fn=get_ema_multi_avg_fn(_AVERAGING_DECAY), use_buffers=True
-    )
-    parts = {"network": network, "average": average, "optimiser": optimiser}
+    decay = min(_AVERAGING_DECAY, 1 - min(10 / schedule.steps, 1))  # a short run forgets sooner
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    parts: dict[str, Any] = {"network": network, "average": average, "optimiser": optimiser}
     first_step = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)

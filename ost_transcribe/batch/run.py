@@ -85,7 +85,11 @@ class Batch:
         self.report = BatchReport(recordings=len(self._names))
 
     def run(
-        self, executor: Executor, *, slots: int, progress: Callable[[int, int], None] | None = None
+        self,
+        executor: Executor,
+        *,
+        slots: Callable[[], int],
+        progress: Callable[[int, int], None] | None = None,
     ) -> BatchReport:
         """Do what is missing or changed, with at most `slots()` recordings under way."""
         tasks = self._due_tasks()

@@ -17,8 +17,8 @@ from ost_transcribe.notes import Note
 from ost_transcribe.pipeline import Transcriber
 from ost_transcribe.pitch import parse_pitch, pitch_name
 from ost_transcribe.settings import Scoring
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ, centred_frames
-from ost_transcribe.tuning import TuningEstimator
+from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.tuning import estimate_a4_hz
 
 MOST_TAKES_S = 3600
 _PITCH_IN_NAME = re.compile(r"(?<![a-z0-9])[a-g][#♯sb♭]?\d(?!\d)", re.IGNORECASE)
@@ -40,7 +40,8 @@ def load_takes(folder: Path, scoring: Scoring) -> tuple[list[Take], list[str]]:
     """Return the usable takes, and a line for each file that was left out."""
     pairs, unpaired = pair_folders(folder, None)
     takes, left_out, total_s = [], [], 0.0
-    for source in [*pairs, *unpaired]:
+    sources: list[Pair | Path] = [*pairs, *unpaired]
+    for source in sources:
         try:
             take = _piece(source, scoring) if isinstance(source, Pair) else _single_note(source)
         except InputError as error:
@@ -53,7 +54,7 @@ def load_takes(folder: Path, scoring: Scoring) -> tuple[list[Take], list[str]]:
                 f"{folder}: more than the limit of {MOST_TAKES_S // 60} minutes of takes"
             )
     # A lone note cannot tell its own detuning from the instrument's A, so they share an estimate.
-    shared_a4_hz = _estimate_a4_hz([take.samples for take in takes if not take.has_reference])
+    shared_a4_hz = estimate_a4_hz([take.samples for take in takes if not take.has_reference])
     return [t if t.has_reference else replace(t, a4_hz=shared_a4_hz) for t in takes], left_out
 
 
@@ -69,7 +70,7 @@ def _piece(pair: Pair, scoring: Scoring) -> Take:
         raise InputError(
             f"{pair.estimates[0]}: does not sound like its reference, {pair.references[0].name}"
         )
-    return Take(samples, notes, _estimate_a4_hz([samples]), has_reference=True)
+    return Take(samples, notes, estimate_a4_hz([samples]), has_reference=True)
 
 
 def _single_note(path: Path) -> Take:
@@ -103,7 +104,7 @@ def _read_sound(path: Path) -> Floats:
         end_s=MOST_TAKES_S + 1,
         inspect=lambda chunk: shares_clipped.append(_share_clipped(chunk)),
     )
-    samples = np.concatenate([np.zeros(1, np.float32), *recording.chunks()])[1:]
+    samples = recording.samples()
     if not len(samples) or np.ptp(samples) < 2 * _SILENT_PEAK:
         raise InputError(f"{path}: is silent")
     if np.mean(shares_clipped) > _CLIPPED_SHARE:
@@ -128,10 +129,3 @@ def _hear(samples: Floats) -> list[Note]:
     transcriber = Transcriber()
     transcriber.push(samples)
     return transcriber.finish().notes
-
-
-def _estimate_a4_hz(sounds: list[Floats]) -> float:
-    estimator = TuningEstimator()
-    for samples in sounds:
-        estimator.listen(centred_frames(samples))
-    return estimator.settle()

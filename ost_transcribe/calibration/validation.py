@@ -78,7 +78,10 @@ def _scores(
     measures = []
     for sensitivity in sensitivities:
         builder = NoteBuilder(
-            Settings(method=method, sensitivity=sensitivity), dictionary, scorer.thresholds
+            Settings(method=method, sensitivity=sensitivity),
+            dictionary,
+            scorer.thresholds,
+            FILE_PACE,
         )
         builder.heard_s = len(segment.samples) / SAMPLE_RATE_HZ
         builder.push([scores])

@@ -3,6 +3,8 @@
 Commands import their work when they run, so that `--help` does not wait for NumPy.
 """
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -35,6 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Every failure that is not a bug ends as one line and a status."""
     # Starting BLAS's threads, which are never used, would cost more than a short clip does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage: collect seldom, and not at all at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         status = cli.main(arguments, "ost-transcribe", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

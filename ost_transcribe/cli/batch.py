@@ -71,13 +71,14 @@ def batch(
             say(f"warning: {warning}")
         for failure in sorted(work.report.failures):
             say(f"failed: {failure}")
-    speed = f", {report.audio_s / (time.perf_counter() - started_s):.0f}x real time" * bool(
-        report.written
-    )
-    say(
-        f"{counted(report.recordings, 'recording')}: {report.written:,} written, "
-        f"{report.up_to_date:,} up to date, {len(report.failures):,} failed{speed}; output in {output}"
-    )
+    facts = [
+        f"{report.written:,} written",
+        f"{report.up_to_date:,} up to date",
+        f"{len(report.failures):,} failed",
+    ]
+    if report.written:
+        facts.append(f"{report.audio_s / (time.perf_counter() - started_s):.0f}x real time")
+    say(f"{counted(report.recordings, 'recording')}: {', '.join(facts)}; output in {output}")
     return int(bool(report.failures))
 
 

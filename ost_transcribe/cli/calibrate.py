@@ -11,7 +11,6 @@ import click
 from ost_transcribe.cli.console import counted, progress_bar, say
 from ost_transcribe.cli.options import force_option, reading_options
 from ost_transcribe.cli.outputs import option_files
-from ost_transcribe.folders import visible_files
 from ost_transcribe.output import PICTURE_SUFFIXES, check_suffix, check_writable, write_atomically
 from ost_transcribe.pitch import LOWEST_PITCH, pitch_name
 from ost_transcribe.settings import Settings
@@ -53,16 +52,10 @@ def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **optio
       ost-transcribe transcribe song.mp3 --dictionary my-piano.json
     """
     from ost_transcribe.calibration import run
-    from ost_transcribe.formats.suffixes import is_audio, is_notes
+    from ost_transcribe.evaluation.pairing import pair_folders
 
     check_suffix(output, (".json",))
-    files = list(visible_files(takes))
-    recorded = {path.with_suffix("") for path in files if is_audio(path)}
-    references = [
-        p
-        for p in files
-        if is_notes(p) and {p.with_suffix(""), p.with_suffix("").with_suffix("")} & recorded
-    ]
+    references = [path for pair in pair_folders(takes, None)[0] for path in pair.references]
     inputs = [*references, *option_files(options)]
     check_writable(output, force=force, inputs=inputs)
     if plot:
@@ -82,9 +75,8 @@ def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **optio
     for reason in calibration.left_out:
         say(f"left out: {reason}")
     click.echo("\n".join(_describe(calibration)))
-    say(
-        f"{counted(len(calibration.played_pitches), 'note')} measured; wrote {output}{f', {plot}' if plot else ''}"
-    )
+    written = ", ".join(str(path) for path in (output, plot) if path)
+    say(f"{counted(len(calibration.played_pitches), 'note')} measured; wrote {written}")
 
 
 def _describe(calibration: Calibration) -> Iterator[str]:
@@ -95,7 +87,8 @@ def _describe(calibration: Calibration) -> Iterator[str]:
     ):
         row = pitch - LOWEST_PITCH
         weights = " ".join(f"{weight:.2f}" for weight in dictionary.partial_weights[row, :6])
-        yield f"{pitch_name(pitch):5}{dictionary.tuning_cents[row]:+16.1f}{dictionary.inharmonicity[row]:15.1e}  {weights}"
+        cents, inharmonicity = dictionary.tuning_cents[row], dictionary.inharmonicity[row]
+        yield f"{pitch_name(pitch):5}{cents:+16.1f}{inharmonicity:15.1e}  {weights}"
     yield ""
     yield "cross-validated note F  before  after  sensitivity"
     for method, fit in calibration.fits.items():

@@ -52,10 +52,8 @@ def progress_bar(unit: str) -> Iterator[Callable[[float, float | None], None]]:
                 return
             next_draw_s = time.monotonic() + _REDRAW_S
             if total and done <= total:
-                bar = "#" * round(_BAR_WIDTH * done / total)
-                show(
-                    f"[{bar:-<{_BAR_WIDTH}}] {done / total:4.0%}  {done:,.0f} of {total:,.0f} {unit}"
-                )
+                bar = ("#" * round(_BAR_WIDTH * done / total)).ljust(_BAR_WIDTH, "-")
+                show(f"[{bar}] {done / total:4.0%}  {done:,.0f} of {total:,.0f} {unit}")
             else:
                 show(f"{done:,.0f} {unit}")
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ost_transcribe.cli.console import progress_bar, say
+from ost_transcribe.cli.console import counted, progress_bar, say
 from ost_transcribe.cli.options import (
     detection_options,
     excerpt_options,
@@ -92,14 +92,16 @@ def evaluate(
 
 
 def _file_rows(files: dict[str, Evaluation]) -> Iterator[str]:
-    width = max(map(len, [*files, "F-measure"]))
-    yield f"{'F-measure':{width}}   note  +offset  frame   notes  missed  extra  octave  early  late"
+    width = max(map(len, files))
+    titles = ("note F", "+offset", "frame", "notes", "missed", "extra", "octave", "early", "late")
+    yield " " * width + "".join(f"{title:>8}" for title in titles)
     for name, row in files.items():
-        scores = f"{row.note.f_measure:7.3f}{row.note_with_offset.f_measure:9.3f}{row.frame.f_measure:7.3f}"
-        counts = "{:8}{:8}{:7}{:8}{:7}{:6}".format(row.reference_notes, *astuple(row.errors))
+        measures = (row.note, row.note_with_offset, row.frame)
+        scores = "".join(f"{measure.f_measure:8.3f}" for measure in measures)
+        counts = "".join(f"{count:8}" for count in (row.reference_notes, *astuple(row.errors)))
         yield f"{name:{width}}{scores}{counts}"
     yield ""
-    yield f"Mean of {len(files)} files:"
+    yield f"Mean of {counted(len(files), 'file')}:"
 
 
 def _summary_rows(evaluation: Evaluation, options: dict[str, Any]) -> Iterator[str]:
@@ -112,11 +114,13 @@ def _summary_rows(evaluation: Evaluation, options: dict[str, Any]) -> Iterator[s
         ),
         "frame": (evaluation.frame, "right pitches sounding in each 10 ms"),
     }
-    yield f"{'':18}precision  recall  F-measure"
+    yield f"{'':16}{'precision':>11}{'recall':>11}{'F-measure':>11}"
     for name, (measure, meaning) in rows.items():
-        yield "{:18}{:9.3f}{:8.3f}{:11.3f}   {}".format(name, *astuple(measure), meaning)
+        yield f"{name:16}{''.join(f'{value:11.3f}' for value in astuple(measure))}   {meaning}"
+    errors, found = evaluation.errors, evaluation.estimated_notes
     yield ""
-    yield f"{evaluation.reference_notes:,} reference notes, {evaluation.estimated_notes:,} estimated"
-    yield "errors: {:,} missed, {:,} extra, {:,} in the wrong octave, {:,} early, {:,} late".format(
-        *astuple(evaluation.errors)
+    yield f"notes: {evaluation.reference_notes:,} in the reference, {found:,} in the estimate"
+    yield (
+        f"errors: {errors.missed:,} missed, {errors.extra:,} extra, "
+        f"{errors.octave:,} in the wrong octave, {errors.early:,} early, {errors.late:,} late"
     )

@@ -9,7 +9,7 @@ import numpy as np
 from ost_transcribe.arrays import Floats
 from ost_transcribe.decode.mono import keep_one_line
 from ost_transcribe.decode.scores import Thresholds
-from ost_transcribe.decode.stream import LEAD_IN_FRAMES
+from ost_transcribe.decode.stream import LEAD_IN_FRAMES, Pace
 from ost_transcribe.decode.tracker import NoteTracker, TrackedNote
 from ost_transcribe.decode.velocity import velocities
 from ost_transcribe.dictionary import Dictionary
@@ -26,14 +26,19 @@ _SHORTEST_NOTE_S = 0.005
 class NoteBuilder:
     """`heard_s` is how much sound there has been: no note reaches past it."""
 
-    def __init__(self, settings: Settings, dictionary: Dictionary, thresholds: Thresholds) -> None:
+    def __init__(
+        self, settings: Settings, dictionary: Dictionary, thresholds: Thresholds, pace: Pace
+    ) -> None:
         self.heard_s = 0.0
         self._settings, self._pitches = settings, pitch_range(settings, dictionary)
         sensitivity = settings.sensitivity
         if sensitivity is None:
             sensitivity = dictionary.sensitivity.get(settings.method, DEFAULT_SENSITIVITY)
         self._tracker = NoteTracker(
-            thresholds, sensitivity=sensitivity, first_frame=-LEAD_IN_FRAMES
+            thresholds,
+            sensitivity=sensitivity,
+            first_frame=-LEAD_IN_FRAMES,
+            lookahead_frames=pace.tracker_lookahead_frames,
         )
         self._tracked: list[TrackedNote] = []
         self._recent_loudness_db: deque[float] = deque(maxlen=_RECENT_NOTES)

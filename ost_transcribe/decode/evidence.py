@@ -3,11 +3,11 @@
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ost_transcribe.arrays import Booleans, Floats
 from ost_transcribe.decode.activations import BINS_HZ, unmixer_for
 from ost_transcribe.decode.recipes import Recipe
+from ost_transcribe.decode.windows import moved_up, shifted
 from ost_transcribe.dictionary import ONSET_CUES, PITCHES, Dictionary
 
 HISTORY_FRAMES, LOOKAHEAD_FRAMES = 15, 11
@@ -40,7 +40,7 @@ class Evidence:
         self._before = shifted(self._activations, range(-8, -2)).max(axis=0)
         self._after = shifted(self._activations, range(2, 7))
         self._lasting = 0.5 * (self._after.min(axis=0) + self._after.mean(axis=0))
-        self._from_below = np.max([_moved_up(self._lasting, n) for n in _OVERTONE_STEPS], axis=0)
+        self._from_below = np.max([moved_up(self._lasting, n) for n in _OVERTONE_STEPS], axis=0)
         self._level = SINE_MASS * 10 ** (shifted(level_db, range(4, 5))[0, :, None] / 20)
         strongest = np.maximum(self._lasting.max(axis=1, keepdims=True), 1e-2 * self._level)
         self._reference = self._level**recipe.level_share * strongest ** (1 - recipe.level_share)
@@ -51,7 +51,7 @@ class Evidence:
         recipe, lasting = self._recipe, self._lasting
         rise = lasting - recipe.memory * self._before - recipe.overtones * self._from_below
         # Energy that spills into the next semitone is not a note of its own.
-        stands_out = lasting >= np.maximum(_moved_up(lasting, 1), _moved_up(lasting, -1))
+        stands_out = lasting >= np.maximum(moved_up(lasting, 1), moved_up(lasting, -1))
         rise = np.maximum(rise, 0) * stands_out
         # Transport can hand old energy from pitch to pitch, so a rise alone proves little.
         strength = rise ** (1 - recipe.novelty_share) * self._novelty**recipe.novelty_share
@@ -108,7 +108,7 @@ def _partial_bins(dictionary: Dictionary, a4_hz: float, rows: range) -> Floats:
 def _new_energy(spectra: Floats) -> Floats:
     """Return what each bin gains across a frame, other than from the bins beside it."""
     earlier, later = shifted(spectra, range(-1, 2, 2))
-    beside = np.maximum(_moved_up(earlier, 1), _moved_up(earlier, -1))
+    beside = np.maximum(moved_up(earlier, 1), moved_up(earlier, -1))
     return np.maximum(later - np.maximum(earlier, beside), 0)
 
 
@@ -120,17 +120,3 @@ def _tonality(spectra: Floats) -> Floats:
     share = (power * (spectra[:, 3:-3] > 5 * flanks)).sum(axis=1) / (power.sum(axis=1) + 1e-20)
     nearby = shifted(share, range(-2, 1)).mean(axis=0)
     return np.clip((nearby - _NOISE_PEAK_SHARE) / _NOISE_PEAK_SHARE, 0, 1)
-
-
-def _moved_up(values: Floats, steps: int) -> Floats:
-    """Return (frames, columns) values moved up by some columns, with zeros moved in."""
-    padded = np.pad(values, ((0, 0), (max(steps, 0), max(-steps, 0))))
-    return padded[:, max(-steps, 0) :][:, : values.shape[1]]
-
-
-def shifted(values: Floats, steps: range) -> Floats:
-    """Return a view whose first axis holds `values` moved by each number of frames."""
-    reach = max(abs(steps[0]), abs(steps[-1]))
-    padded = values[np.clip(np.arange(-reach, len(values) + reach), 0, len(values) - 1)]
-    windows = np.moveaxis(sliding_window_view(padded, len(values), axis=0), -1, 1)
-    return windows[reach + steps.start : reach + steps.stop : steps.step]

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
 
@@ -42,7 +43,7 @@ class ModelSettings:
         fields = json.loads(text)
         if fields["version"] > _VERSION or not _TIME_GRID.items() <= fields.items():
             raise InputError("this model needs a newer ost-transcribe")
-        front_end = {
+        front_end: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in fields["front_end"].items()
         }
         heads = {

@@ -4,9 +4,10 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.decode.activations import BINS_HZ, ost_spectra
-from ost_transcribe.decode.evidence import HISTORY_FRAMES, LOOKAHEAD_FRAMES, Evidence, shifted
+from ost_transcribe.decode.evidence import HISTORY_FRAMES, LOOKAHEAD_FRAMES, Evidence
 from ost_transcribe.decode.recipes import Recipe
 from ost_transcribe.decode.scores import FRAME, LOUDNESS, ONSET, Thresholds
+from ost_transcribe.decode.windows import shifted
 from ost_transcribe.dictionary import Dictionary
 from ost_transcribe.pitch import LOWEST_PITCH, PITCH_COUNT
 from ost_transcribe.spectrum import decibels

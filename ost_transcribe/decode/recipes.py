@@ -26,10 +26,12 @@ class Recipe:
 
 
 RECIPES = {
-    "ost": Recipe(harmonic_penalty=17, frame=0.13),
+    "ost": Recipe(harmonic_penalty=17, onset=0.24, frame=0.13, memory=0.36),
     "ost-e": Recipe(
         harmonic_penalty=30,
         smoothing=33,
+        onset=0.26,
+        memory=0.36,
         frame=0.25,
         level_share=0.36,
         overtones=0.85,
@@ -39,7 +41,7 @@ RECIPES = {
         harmonic_penalty=17,
         group_penalty=700,
         iterations=3,
-        onset=0.15,
+        onset=0.18,
         memory=0.6,
         novelty_share=0.65,
     ),
@@ -49,6 +51,7 @@ RECIPES = {
         smoothing=60,
         group_penalty=300,
         iterations=4,
+        onset=0.28,
         memory=0.6,
         overtones=0.11,
         novelty_share=0.38,

@@ -22,10 +22,11 @@ LEAD_IN_FRAMES = 8
 class Pace:
     block_frames: int
     tuning_lookahead_blocks: int
+    tracker_lookahead_frames: int
 
 
-FILE_PACE = Pace(block_frames=300, tuning_lookahead_blocks=5)
-LIVE_PACE = Pace(block_frames=2, tuning_lookahead_blocks=0)
+FILE_PACE = Pace(block_frames=300, tuning_lookahead_blocks=5, tracker_lookahead_frames=4)
+LIVE_PACE = Pace(block_frames=2, tuning_lookahead_blocks=0, tracker_lookahead_frames=1)
 
 
 class ScoreStream:
@@ -58,7 +59,11 @@ class ScoreStream:
 
     def finish(self) -> Iterator[Floats]:
         """Yield the rest, up to a few frames past the last sample."""
-        silence = FRAME_SAMPLES // 2 + (self._scorer.lookahead_frames + 3) * HOP_SAMPLES
+        silence = (
+            FRAME_SAMPLES // 2
+            + (self._scorer.lookahead_frames + self._pace.tracker_lookahead_frames + 2)
+            * HOP_SAMPLES
+        )
         yield from self.push(np.zeros(silence, np.float32))
         if len(self._samples) >= FRAME_SAMPLES:
             self._take_block(self._pace.block_frames)

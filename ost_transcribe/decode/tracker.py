@@ -5,16 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ost_transcribe.arrays import Booleans, Floats
-from ost_transcribe.decode.scores import FRAME, LOUDNESS, OFFSET, ONSET, Thresholds
+from ost_transcribe.arrays import Floats
+from ost_transcribe.decode.onsets import find_onsets
+from ost_transcribe.decode.scores import Thresholds
+from ost_transcribe.decode.windows import shifted
 from ost_transcribe.pitch import LOWEST_PITCH, PITCH_COUNT
 from ost_transcribe.spectrum import HOP_S
 
 _ODDS_PER_SENSITIVITY = 50.0
+_HISTORY_FRAMES = 4
 _ATTACK_FRAMES = 2  # a note cannot end sooner than this after its onset
+_SURELY_SOUNDING = 0.7
 
 
-@dataclass
+@dataclass(slots=True)
 class TrackedNote:
     pitch: int
     onset_s: float
@@ -28,67 +32,72 @@ class TrackedNote:
 
 
 class NoteTracker:
-    """Starts a note at a peak of the onset score.
+    """Starts a note at a peak of the onset score, once it has seen `lookahead_frames` more.
 
     The note ends when its frame score falls, its offset score peaks or it is struck again.
     """
 
-    def __init__(self, thresholds: Thresholds, *, sensitivity: float, first_frame: int) -> None:
+    def __init__(
+        self, thresholds: Thresholds, *, sensitivity: float, first_frame: int, lookahead_frames: int
+    ) -> None:
         odds = (
             thresholds.onset / (1 - thresholds.onset) * _ODDS_PER_SENSITIVITY ** (0.5 - sensitivity)
         )
         self._thresholds = replace(thresholds, onset=odds / (1 + odds))
-        self._recent = np.zeros((2, PITCH_COUNT, 4), np.float32)
-        self._next_frame = first_frame - 1
+        self._lookahead = lookahead_frames
+        self._recent = np.zeros((4, _HISTORY_FRAMES + lookahead_frames, PITCH_COUNT), np.float32)
+        self._next_frame = first_frame - lookahead_frames
         self._sounding: dict[int, TrackedNote] = {}
 
     def push(self, scores: Floats) -> tuple[list[TrackedNote], list[TrackedNote]]:
-        """Return the notes that started and those that ended. The last frame has to wait."""
-        window = np.concatenate([self._recent, scores])
-        before, now, after = window[:-2], window[1:-1], window[2:]
-        starts, start_shifts = _peaks(window[..., ONSET], self._thresholds.onset)
-        releases, release_shifts = _peaks(window[..., OFFSET], self._thresholds.offset)
-        faded = np.maximum(now[..., FRAME], after[..., FRAME]) < self._thresholds.frame
-        stops = faded | (releases & (after[..., FRAME] < 0.5))
+        """Return the notes that started, and those that ended."""
+        window = np.concatenate([self._recent, scores.transpose(2, 0, 1)], axis=1)
+        onset, frame, offset, loudness_db = window
+        new = slice(_HISTORY_FRAMES, _HISTORY_FRAMES + len(scores))
+        onsets = find_onsets(onset, frame, self._thresholds.onset, self._lookahead)
+        starts, strengths, shifts = (part[new] for part in onsets)
+        ends = self._end_times_s(frame, offset, new)
 
         started, ended = [], []
         for row in sorted({*np.flatnonzero(starts.any(axis=0)).tolist(), *self._sounding}):
-            onsets = np.flatnonzero(starts[:, row]).tolist()
-            for onset in [*onsets, len(now)]:
-                onset_s = self._time_s(onset, start_shifts[onset, row] if onset < len(now) else 0)
-                if note := self._sounding.get(row):
-                    first = max(round(note.onset_s / HOP_S) + _ATTACK_FRAMES - self._next_frame, 0)
-                    found = np.flatnonzero(stops[first:onset, row])
-                    if len(found):
-                        stop = first + int(found[0])
-                        shift = release_shifts[stop, row] if releases[stop, row] else -0.5
-                        note.offset_s = self._time_s(stop, shift)
-                    elif onset < len(now):
-                        note.offset_s = onset_s
-                    if note.offset_s < math.inf:
-                        ended.append(self._sounding.pop(row))
-                if onset < len(now):
-                    loudness_db, confidence = now[onset, row, [LOUDNESS, ONSET]].tolist()
-                    self._sounding[row] = TrackedNote(
-                        LOWEST_PITCH + row, onset_s, loudness_db, confidence
-                    )
-                    started.append(self._sounding[row])
-        self._recent = window[-2:]
+            for index in np.flatnonzero(starts[:, row]).tolist():
+                onset_s = self._time_s(index + float(shifts[index, row]))
+                ended += self._end(row, ends[:index, row], latest_s=onset_s)
+                measures = float(loudness_db[new][index, row]), float(strengths[index, row])
+                self._sounding[row] = TrackedNote(LOWEST_PITCH + row, onset_s, *measures)
+                started.append(self._sounding[row])
+            ended += self._end(row, ends[:, row], latest_s=math.inf)
+        self._recent = window[:, len(scores) :]
         self._next_frame += len(scores)
         return started, ended
 
     def finish(self) -> list[TrackedNote]:
         """End and return the notes that are still sounding."""
-        for note in self._sounding.values():
-            note.offset_s = self._time_s(0, 0)
-        return list(self._sounding.values())
+        now_s = self._time_s(self._lookahead)
+        return [
+            note
+            for row in list(self._sounding)
+            for note in self._end(row, np.zeros(0), latest_s=now_s)
+        ]
 
-    def _time_s(self, index: int, shift: float) -> float:
-        return (self._next_frame + index + float(shift)) * HOP_S
+    def _end_times_s(self, frame: Floats, offset: Floats, new: slice) -> Floats:
+        """Return the exact time for each cell where a note would end, and infinity elsewhere."""
+        before, now, after = shifted(offset, range(-1, 2))[:, new]
+        sounding, sounding_next = shifted(frame, range(2))[:, new]
+        released = (now > self._thresholds.offset) & (now > before) & (now >= after)
+        released &= sounding_next < _SURELY_SOUNDING
+        faded = np.maximum(sounding, sounding_next) < self._thresholds.frame
+        apex = 0.5 * (after - before) / np.maximum(now - np.minimum(before, after), 1e-6)
+        shifts = np.where(released, apex, np.where(faded, -0.5, np.inf))
+        return (self._next_frame + np.arange(len(now))[:, None] + shifts) * HOP_S
 
+    def _end(self, row: int, ends_s: Floats, *, latest_s: float) -> list[TrackedNote]:
+        """End the row's note at the first of `ends_s` after its attack, or else at `latest_s`."""
+        if (note := self._sounding.get(row)) is None:
+            return []
+        first = max(round(note.onset_s / HOP_S) + _ATTACK_FRAMES - self._next_frame, 0)
+        note.offset_s = max(float(ends_s[first:].min(initial=latest_s)), note.onset_s + 1e-3)
+        return [self._sounding.pop(row)] if note.offset_s < math.inf else []
 
-def _peaks(scores: Floats, threshold: float) -> tuple[Booleans, Floats]:
-    """Return where all but the outer frames peak, and how far between frames the apex lies."""
-    before, now, after = scores[:-2], scores[1:-1], scores[2:]
-    shifts = 0.5 * (after - before) / np.maximum(now - np.minimum(before, after), 1e-6)
-    return (now > threshold) & (now > before) & (now >= after), shifts
+    def _time_s(self, frames: float) -> float:
+        return (self._next_frame + frames) * HOP_S

@@ -4,18 +4,20 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 
-_FULL_VELOCITY_DB = -14.0
-_LOUD_NOTES_VELOCITY = (66, 118)
+_VELOCITY_PER_DB = 3.0  # the slope of General MIDI's curve at mezzo-forte
+_VELOCITY_AT_FULL_SCALE = 155.0
+_LOUD_NOTES_VELOCITY = (55, 120)
+_SOFTEST_VELOCITY = 5
 
 
 def velocities(loudness_db: Floats) -> list[int]:
-    """Return velocities on General MIDI's curve, where 40 dB is a factor of ten.
+    """Return velocities that follow loudness, so that a soft piece comes out soft.
 
-    A recording that is very quiet or very loud as a whole is moved into the usable range.
+    Only a recording that is very quiet or very loud as a whole is moved into the usable range.
     """
     if not len(loudness_db):
         return []
-    raw = 127 * 10 ** ((loudness_db - _FULL_VELOCITY_DB) / 40)
+    raw = _VELOCITY_AT_FULL_SCALE + _VELOCITY_PER_DB * loudness_db
     loud = np.sort(raw)[int(0.95 * len(raw))]
-    scaled = raw * np.clip(loud, *_LOUD_NOTES_VELOCITY) / loud
-    return np.clip(np.round(scaled), 1, 127).astype(int).tolist()
+    moved = raw + np.clip(loud, *_LOUD_NOTES_VELOCITY) - loud
+    return np.clip(np.round(moved), _SOFTEST_VELOCITY, 127).astype(int).tolist()

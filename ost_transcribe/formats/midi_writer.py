@@ -103,7 +103,7 @@ def _channel_events(
     channel: int, notes: list[Note], program: int, tempo_map: _TempoMap
 ) -> Iterator[_Timed]:
     def message(kind: str, **fields: int) -> mido.Message:
-        return mido.Message(kind, channel=channel, **fields)
+        return mido.Message(kind, channel=channel, skip_checks=True, **fields)
 
     yield 0, message("program_change", program=program)
     for control, value in _BEND_RANGE_MESSAGES if channel else ():

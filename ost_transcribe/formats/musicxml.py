@@ -180,7 +180,7 @@ def _pitches(symbol: Symbol, key: Key, shown: set[tuple[int, int]]) -> Iterator[
         letter, alteration, octave = key.spell(number)
         accidental = music21.pitch.Accidental(alteration)
         accidental.displayStatus = (symbol.start, number) in shown
-        yield music21.pitch.Pitch(step=letter, octave=octave, accidental=accidental)
+        yield music21.pitch.Pitch(letter, octave=octave, accidental=accidental)
 
 
 def _group(elements: list[Any]) -> None:

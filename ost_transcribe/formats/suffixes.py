@@ -10,13 +10,9 @@ from ost_transcribe.notes import MOST_NOTES, Note
 from ost_transcribe.piece import Piece
 from ost_transcribe.settings import Scoring
 
-AUDIO_SUFFIXES = frozenset(
-    f".{name}"
-    for name in (
-        "3gp aac ac3 aif aifc aiff amr ape au avi bwf caf flac m4a m4b m4v mka mkv mov mp2 mp3 "
-        "mp4 mpc mpeg mpg oga ogg ogv opus rf64 snd w64 wav wave webm wma wmv wv"
-    ).split()
-)
+_AUDIO_NAMES = """3gp aac ac3 aif aifc aiff amr ape au avi bwf caf flac m4a m4b m4v mka mkv mov mp2
+    mp3 mp4 mpc mpeg mpg oga ogg ogv opus rf64 snd w64 wav wave webm wma wmv wv"""
+AUDIO_SUFFIXES = frozenset(f".{name}" for name in _AUDIO_NAMES.split())
 READERS = {
     **dict.fromkeys((".mid", ".midi"), "midi_reader"),
     **dict.fromkeys((".csv", ".tsv", ".txt", ".lab"), "table"),

@@ -45,7 +45,6 @@ def _open(name: str) -> mido.ports.BaseOutput:
     ]
     if len(found) != 1:
         choices = ", ".join([*map(repr, found or names), f"or {VIRTUAL_PORT} for a new port"])
-        raise InputError(
-            f"{'several MIDI ports match' if found else 'no MIDI port matches'} {name!r}; give {choices}"
-        )
+        problem = "several MIDI ports match" if found else "no MIDI port matches"
+        raise InputError(f"{problem} {name!r}; give {choices}")
     return mido.open_output(found[0])

@@ -40,9 +40,8 @@ class Session:
             if (block := source.next_block()) is None:
                 continue
             if lost := block.lost_before:
-                self._warn(
-                    f"overrun at {heard / source.rate_hz:.1f} s: {lost / source.rate_hz:.2f} s of sound were lost"
-                )
+                at_s, lost_s = heard / source.rate_hz, lost / source.rate_hz
+                self._warn(f"overrun at {at_s:.1f} s: {lost_s:.2f} s of sound were lost")
                 # Silence stands in for it, so that later notes keep their times.
                 self._tell(self._transcriber.push(np.zeros(lost, np.float32)))
             self._tell(self._transcriber.push(block.samples))

@@ -30,7 +30,7 @@ class Block:
 
 
 class Source:
-    """`next_block` gives None when nothing has come for a moment, and raises EOFError at the end."""
+    """`next_block` gives None after a moment of nothing, and raises EOFError at the end."""
 
     def __init__(self, rate_hz: int, *, patience_s: float = np.inf) -> None:
         self.rate_hz = rate_hz

@@ -62,7 +62,7 @@ def _complete(beats_s: Floats, downbeats: Integers, metre: Metre, notes: list[No
     """Return the grid carried back to time zero, and on to the end of the last note's bar."""
     periods_s = np.diff(beats_s)
     bpm = 60 / float(periods_s.mean())
-    bar_starts = downbeats.tolist() or [0]
+    bar_starts: list[int] = downbeats.tolist() or [0]
     last_period_s = float(periods_s[-4:].mean())
     end_s = max((note.offset_s for note in notes), default=0)
     needed = len(beats_s) + max(math.ceil((end_s - beats_s[-1]) / last_period_s), 0)

@@ -61,7 +61,7 @@ def lay_out(notes: list[Note], grid: Grid, *, one_staff: bool) -> list[Bar]:
     symbols = [symbol for staff in written for voice in staff.voices for symbol in voice]
     first = min((symbol.start for symbol in symbols), default=0)
     last = max((symbol.start for symbol in symbols), default=0)
-    bars = []
+    bars: list[Bar] = []
     for start, end in pairwise(
         lines[bisect_right(lines, first) - 1 : bisect_right(lines, last) + 1]
     ):

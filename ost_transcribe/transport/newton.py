@@ -1,5 +1,7 @@
 """Newton's method on the dual, in the log domain: slower for each step, and stable for any reg."""
 
+import math
+
 import numpy as np
 
 from ost_transcribe.arrays import Floats
@@ -20,9 +22,9 @@ def solve_by_newton(
         return f, g, sharp, converged
     f, g = np.full(len(a), -np.inf), np.full(len(b), -np.inf)
     a, b, cost = a[rows], b[columns], cost[np.ix_(rows, columns)]
-    potential = np.zeros(len(b))
+    potential: Floats = np.zeros(len(b))
     # Newton's method needs a good start, and a larger reg's solution is one.
-    stages = int(np.log(max(np.ptp(cost) / (10 * reg), 1)) / np.log(_COOLING))
+    stages = int(math.log(max(float(np.ptp(cost)) / (10 * reg), 1), _COOLING))
     for stage in range(stages, -1, -1):
         wanted = _STAGE_TOLERANCE if stage else tolerance
         potential, converged = _ascend(a, b, cost, reg * _COOLING**stage, potential, wanted)
@@ -48,7 +50,7 @@ def _ascend(
 
     def evaluate(g: Floats) -> tuple[Floats, float]:
         shares, log_totals = softmax_rows((g - cost) / reg)
-        return shares, g @ b - reg * (a @ log_totals)
+        return shares, float(g @ b - reg * (a @ log_totals))
 
     for _ in range(_MOST_STEPS):
         # A Sinkhorn step first: it mends bins whose mass is wrong by orders of magnitude.

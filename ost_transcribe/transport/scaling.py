@@ -39,7 +39,8 @@ def solve_by_scaling(
     all_u, all_v = np.ones_like(a), np.ones_like(b)
     converged = np.zeros(len(a), bool)
     active = np.arange(len(a))
-    u, v, relaxation, previous = a, b, np.ones((len(a), 1)), np.full(len(a), np.inf)
+    relaxation: Floats = np.ones((len(a), 1))
+    u, v, previous = a, b, np.full(len(a), np.inf)
     for checks in range(_MOST_CHECKS):
         for _ in range(_ITERATIONS_PER_CHECK - 1):
             v = _overshoot(v, b / (u @ kernel + 1e-300), relaxation)

@@ -33,6 +33,7 @@ class Unmixer:
         self._smoothing_hz2 = smoothing_hz2
         self._group_penalty_hz2 = group_penalty_hz2
         self._iterations = iterations if group_penalty_hz2 else 0
+        labelling: Floats
         if smoothing_hz2:
             self._kernel = _boltzmann(cost, smoothing_hz2)
             labelling = self._kernel / self._kernel.sum(axis=1, keepdims=True)
@@ -73,7 +74,8 @@ class Unmixer:
             winners[bins] = winner + (offer < standing) * (np.int16(column) - winner)
             lowest[bins] = np.minimum(standing, offer)
         cells = winners + columns * np.arange(frames)
-        return np.bincount(cells.ravel(), spectra.T.ravel(), prices.size).reshape(prices.shape)
+        masses = np.bincount(cells.ravel(), spectra.T.ravel(), prices.size)
+        return masses.reshape(prices.shape).astype(np.float32)
 
 
 def _boltzmann(cost: Floats, smoothing_hz2: float) -> Floats:

@@ -74,7 +74,7 @@ def keyboard_textures(chance: Chance, duration_s: float) -> list[PlayedNote]:
     notes: list[PlayedNote] = []
     harmony = list(_harmony(chance, duration_s, chance.between(0.5, 2.0)))
     step_s = chance.between(0.08, 0.35)
-    centres = [chance.whole(28, 55), chance.whole(60, 96), chance.whole(50, 72)]
+    centres = [chance.whole(26, 55), chance.whole(60, 100), chance.whole(50, 72)]
     for centre in centres[: chance.whole(2, 3)]:
         texture = chance.one_of(("chords", "arpeggio", "octaves", "line"))
         low, high = centre - 8, centre + 10
@@ -95,6 +95,22 @@ def keyboard_textures(chance: Chance, duration_s: float) -> list[PlayedNote]:
                 struck = chord if texture == "chords" else [pattern[count % len(pattern)]]
                 notes += [PlayedNote(time_s, time_s + pulse_s, pitch) for pitch in struck]
     return notes
+
+
+def scattered(chance: Chance, duration_s: float) -> list[PlayedNote]:
+    """Return lone notes or a slow scale anywhere on the keyboard, and often at its very ends."""
+    low, high = chance.one_of(((21, 108), (21, 108), (21, 36), (92, 108), (92, 108)))
+    onsets_s = np.arange(chance.uniform(0.05, 0.5), duration_s, chance.between(0.15, 1.2))
+    pitches = chance.integers(low, high + 1, len(onsets_s))
+    if chance.happens(0.4):
+        pitches = low + (pitches[0] + chance.one_of((1, -1)) * np.arange(len(onsets_s))) % (
+            high + 1 - low
+        )
+    lengths_s = np.diff(onsets_s, append=duration_s) * chance.uniform(0.5, 1)
+    return [
+        PlayedNote(*note)
+        for note in zip(onsets_s, onsets_s + lengths_s, pitches.tolist(), strict=True)
+    ]
 
 
 def strumming(chance: Chance, duration_s: float) -> list[PlayedNote]:

@@ -1,5 +1,7 @@
 """Turns exact scores into something that a person might have played."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from training.chance import Chance
@@ -52,7 +54,7 @@ def as_one_line(notes: list[PlayedNote], chance: Chance, *, spread_s: float) -> 
         if not line or onset_s - line[-1].onset_s > 0.08 + 2 * spread_s:
             line.append(PlayedNote(onset_s, note.offset_s, note.pitch, note.velocity))
     detached = chance.one_of((0.05, 0.3, 0.6, 0.9))
-    for note, following in zip(line, line[1:], strict=False):
+    for note, following in pairwise(line):
         if following.onset_s - note.offset_s < 0.08:
             note.offset_s = following.onset_s
             if chance.happens(detached):

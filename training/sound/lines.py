@@ -1,5 +1,7 @@
 """Singers, winds and bowed strings as sums of partials over one continuous pitch curve."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ost_transcribe.arrays import Floats
@@ -97,7 +99,8 @@ def sing(notes: list[PlayedNote], chance: Chance, length: int) -> Floats:
             formants_hz[late] = _NASAL_HZ if nasal else chance.one_of(list(_VOWELS_HZ))
             closure[late] = 0.6 * nasal
     size = chance.uniform(0.92, 1.1) * (1.15 if np.median(curve) > 58 else 1)
-    hz = _partials_hz(curve)
+    jitter = chance.between(0.01, 0.12) * chance.wander(steps, 1.5)
+    hz = _partials_hz(curve + jitter)
     amplitudes = (hz / hz[0]) ** -chance.uniform(0.9, 1.9) / (
         1 + smooth(closure, 0.04) * (hz / 500) ** 2
     )
@@ -115,7 +118,7 @@ def sing(notes: list[PlayedNote], chance: Chance, length: int) -> Floats:
         chance.wander(steps, 4) * chance.uniform(0.2, 1) / 20
     )
     sound = _sum_partials(hz, _unit_power(amplitudes) * envelope, chance, length)
-    breath = band_of_noise(chance, length, chance.between(1200, 3500), 1.3) * chance.gain(-42, -20)
+    breath = band_of_noise(chance, length, chance.between(1200, 3500), 1.3) * chance.gain(-42, -15)
     return sound + noise + breath * _to_sample_rate(envelope + 0.3 * rms(envelope), length)
 
 
@@ -123,7 +126,7 @@ def _choose_consonants(notes: list[PlayedNote], chance: Chance) -> list[str]:
     """Return each note's consonant, and end the note before it to make room for it."""
     melismatic = chance.happens(0.2)
     consonants = [chance.weighted(_CONSONANTS)]
-    for previous, note in zip(notes, notes[1:], strict=False):
+    for previous, note in pairwise(notes):
         consonant = "none" if melismatic and chance.happens(0.7) else chance.weighted(_CONSONANTS)
         room_s = {"none": 0.0, "voiced": chance.uniform(0, 0.03)}.get(
             consonant, chance.uniform(0.04, 0.12)

@@ -17,7 +17,7 @@ def add_resonance(sound: Floats, chance: Chance, pitches: Floats) -> Floats:
     poles = 2j * np.pi * hz - (1 + hz / 1000) * chance.between(1, 4)
     response = damped_sines(chance.standard_normal(len(hz)) + 0j, poles, to_samples(2.5))
     ringing = _convolve(sound, response)
-    return sound + ringing * (rms(sound) / rms(ringing) * chance.gain(-36, -18))
+    return sound + ringing * (rms(sound) / rms(ringing) * chance.gain(-34, -13))
 
 
 def add_guitar_body(sound: Floats, chance: Chance, plucks_s: list[float]) -> Floats:

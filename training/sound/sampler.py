@@ -135,7 +135,7 @@ class Sampler:
     def _colour(self, sound: Floats, note: PlayedNote, sample: Sample) -> Floats:
         key = round(note.pitch)
         softer = sample.velocity - note.velocity
-        if softer > 15 or self._chance.happens(0.15):
+        if softer > (4 if self._piano else 15) or self._chance.happens(0.15):
             fundamental_hz = float(pitch_to_hz(note.pitch))
             cutoff_hz = max(
                 4000 * 2 ** (-softer / 22) * self._chance.between(0.6, 1.5), fundamental_hz

@@ -1,0 +1,50 @@
+"""The labelled recordings: FOLDER/set/clip.flac, with clip.notes.csv beside each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ost_transcribe import Note, evaluate
+from ost_transcribe.arrays import Floats
+from ost_transcribe.audio import FileRecording
+from ost_transcribe.formats.suffixes import read_notes
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    path: Path
+    samples: Floats
+    """Mono, at 16 kHz."""
+    notes: list[Note]
+
+
+def load_clips(folder: Path, pattern: str = "*/*.flac") -> list[Clip]:
+    return [
+        Clip(
+            path,
+            FileRecording(path).samples(),
+            read_notes(path.with_suffix(".notes.csv")),
+        )
+        for path in sorted(folder.glob(pattern))
+    ]
+
+
+def scores_by_set(
+    clips: Iterable[Clip], estimate: Callable[[Clip], list[Note]]
+) -> dict[str, Floats]:
+    """Return each set's mean note, note-with-offset and frame F, and under "mean" their mean."""
+    scores = defaultdict(list)
+    for clip in clips:
+        result = evaluate(clip.notes, estimate(clip))
+        measures = (result.note, result.note_with_offset, result.frame)
+        scores[clip.path.parent.name].append([measure.f_measure for measure in measures])
+    means = {name: np.mean(rows, axis=0) for name, rows in scores.items()}
+    return means | {"mean": np.mean(list(means.values()), axis=0)}
+
+
+def as_row(scores: dict[str, Floats]) -> list[float]:
+    """Return the note F of each set, and then the three means."""
+    return [*(float(row[0]) for row in scores.values()), *scores["mean"][1:].tolist()]

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -14,11 +15,23 @@ from ost_transcribe.dictionary import ONSET_CUES, PARTIAL_COUNT, PITCHES, Dictio
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.formats.text import read_json
 from ost_transcribe.pitch import HIGHEST_PITCH, LOWEST_PITCH
+from ost_transcribe.settings import METHODS
 
 FORMAT = "ost-transcribe dictionary"
 VERSION = 1
 SHIPPED_NAMES = ("general", "piano", "guitar", "bass", "voice", "paper")
 
+_PLAIN_FIELDS = (
+    "name",
+    "description",
+    "min_pitch",
+    "max_pitch",
+    "program",
+    "one_staff",
+    "paper_cost",
+    "sensitivity",
+)
+_FIELDS = ("format", "version", *_PLAIN_FIELDS, "cue_weights", "pitches")
 _LARGEST_FILE_BYTES = 1_000_000
 _WEAKEST_PARTIAL = 1e-4
 
@@ -39,18 +52,8 @@ def load_dictionary(name_or_path: str | Path | Dictionary) -> Dictionary:
 
 def encode_dictionary(dictionary: Dictionary) -> bytes:
     """Return the file's contents, with one line for each pitch."""
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "name": dictionary.name,
-        "description": dictionary.description,
-        "min_pitch": dictionary.min_pitch,
-        "max_pitch": dictionary.max_pitch,
-        "program": dictionary.program,
-        "one_staff": dictionary.one_staff,
-        "paper_cost": dictionary.paper_cost,
-        "sensitivity": dictionary.sensitivity,
-    }
+    header = {"format": FORMAT, "version": VERSION}
+    header |= {name: getattr(dictionary, name) for name in _PLAIN_FIELDS}
     anchors = [
         {
             "pitch": int(pitch),
@@ -110,6 +113,9 @@ def _build(document: dict[str, Any], *, default_name: str) -> Dictionary:
     min_pitch = _whole(document, "min_pitch", LOWEST_PITCH, HIGHEST_PITCH)
     sensitivity = _typed(document, "sensitivity", dict, {})
     cues = _typed(document, "cue_weights", dict, {})
+    # A misspelt name would otherwise fall back to its default, unnoticed.
+    _check_names(document, _FIELDS, "a field")
+    _check_names([*sensitivity, *cues], METHODS, "a method")
     return Dictionary(
         name=_typed(document, "name", str, default_name),
         description=_typed(document, "description", str, ""),
@@ -139,6 +145,11 @@ def _partial_weights(anchor: dict[str, Any]) -> Floats:
 
 def _cue_weights(fields: dict[str, Any]) -> Floats:
     return np.array([_number(fields, cue, -100, 100) for cue in ONSET_CUES], float)
+
+
+def _check_names(names: Iterable[str], known: Iterable[str], kind: str) -> None:
+    if unknown := sorted({*names} - {*known}):
+        raise InputError(f"{unknown[0]!r:.40} is not {kind}")
 
 
 def _typed(fields: dict[str, Any], key: str, kind: type, default: Any) -> Any:

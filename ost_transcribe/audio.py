@@ -112,7 +112,7 @@ class FileRecording(Recording):
         """`inspect` is shown every (channels, samples) chunk before mixing and resampling."""
         super().__init__(start_s=start_s, end_s=end_s)
         self.path, self._given_path, self._inspect = path.absolute(), path, inspect
-        self._damaged_packets = 0
+        self._damaged_packets, self._missing_s = 0, 0.0
         self._states_exact_length = False
 
     def chunks(self, rate_hz: int = SAMPLE_RATE_HZ) -> Iterator[Floats]:
@@ -121,7 +121,8 @@ class FileRecording(Recording):
             yield from super().chunks(rate_hz)
 
     def _mono_chunks(self, rate_hz: int) -> Iterator[Floats]:
-        self._damaged_packets, self._decoded_from_s, self.warnings = 0, 0.0, []
+        self._damaged_packets, self._missing_s, self._decoded_from_s = 0, 0.0, 0.0
+        self.warnings = []
         try:
             # An absolute path, or FFmpeg takes `a:b.wav` for a protocol.
             name = str(self.path)
@@ -152,11 +153,12 @@ class FileRecording(Recording):
                     continue
             damaged_before = self._damaged_packets
             for frame in self._decode(packet):
-                time_s = (frame.time or 0) - origin_s
+                time_s = (expected_s or 0) if frame.pts is None else frame.time - origin_s
                 if expected_s is None and self._decoded_from_s:
                     self._decoded_from_s = time_s
                 gap_s = 0 if expected_s is None else time_s - expected_s
                 if tolerated_gap_s < gap_s < _LONGEST_GAP_S:
+                    self._missing_s += gap_s
                     yield _silence(frame, gap_s)
                 expected_s = time_s + frame.samples / frame.sample_rate
                 yield frame
@@ -192,6 +194,8 @@ class FileRecording(Recording):
         stated_s = self._stated_duration_s or 0
         if self._states_exact_length and length_s < stated_s - 0.25:
             self.warnings.append(f"truncated: it holds {length_s:.1f} s of {stated_s:.1f} s")
+        elif self._missing_s:
+            self.warnings.append(f"damaged: {self._missing_s:.2f} s of sound are missing")
         elif self._damaged_packets:
             self.warnings.append(f"damaged: {self._damaged_packets} packets could not be decoded")
 

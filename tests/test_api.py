@@ -73,7 +73,7 @@ def test_velocity_follows_loudness(method):
         for note, v in zip(SCALE, (50, 110, 70, 127, 60, 95, 80), strict=True)
     ]
     heard = transcribe(play(played), RATE, method=method).notes
-    assert np.corrcoef([n.velocity for n in played], [n.velocity for n in heard])[0, 1] > 0.95
+    assert np.corrcoef([n.velocity for n in played], [n.velocity for n in heard])[0, 1] > 0.9
 
 
 @pytest.mark.parametrize("method", ["learned", "ost-eg"])

@@ -46,7 +46,7 @@ class Scene:
                 self.piano: 31,
                 self.guitar: 22,
                 self.ensemble: 17,
-                self.soloist: 6,
+                self.soloist: 8,
                 self.singer: 12,
                 self.other_instrument: 6,
                 self.band: 4,
@@ -137,6 +137,8 @@ class Scene:
         return take
 
     def soloist(self) -> Take:
+        if self._chance.happens(0.25):
+            return Take(*lines.slide(self._chance, _LENGTH))
         low, high = self._chance.one_of((*_SECTIONS, (62, 96), (28, 55)))
         beat_s = self._chance.between(0.16, 0.9)
         return self._line(

@@ -114,6 +114,8 @@ def _new_energy(spectra: Floats) -> Floats:
 
 def _tonality(spectra: Floats) -> Floats:
     """Return about 1 for frames whose energy lies in peaks, and about 0 for noise."""
+    # A partial lasts, while noise's chance peaks average out.
+    spectra = shifted(spectra, range(-1, 6, 3)).mean(axis=0)
     # Under a Hann window a partial has died away three bins from its centre.
     flanks = np.maximum(spectra[:, :-6], spectra[:, 6:])
     power = np.square(spectra[:, 3:-3])

@@ -7,8 +7,13 @@ import numpy as np
 from ost_transcribe.arrays import Floats
 from ost_transcribe.decode.bands import BandAnalyser, FrontEnd, transport_kernel
 from ost_transcribe.decode.model import Model
+from ost_transcribe.decode.scores import LOUDNESS
+from ost_transcribe.decode.windows import shifted
 from ost_transcribe.dictionary import Dictionary
 from ost_transcribe.pitch import PITCH_COUNT
+from ost_transcribe.spectrum import decibels
+
+_SUM_OVER_MEAN_DB = 6.0
 
 
 class LearnedScorer:
@@ -16,6 +21,7 @@ class LearnedScorer:
         self._model, self._dictionary, self._head_name = model, dictionary, head_name
         self._front_end = model.settings.front_end
         self._kernel = _kernel(self._front_end, dictionary)
+        self._partial_means = (self._kernel.sum(axis=0) / self._kernel.sum(axis=(0, 2))[:, None]).T
         head = model.settings.heads[head_name]
         self.thresholds = head.thresholds
         self.history_frames, self.lookahead_frames = head.history_frames, head.lookahead_frames
@@ -28,6 +34,12 @@ class LearnedScorer:
         rows, row_scores = self._model.run(self._head_name, spectra, level_db, self._kernel)
         scores = np.zeros((len(spectra), PITCH_COUNT, 4), np.float32)
         scores[:, rows] = row_scores.swapaxes(0, 1)
+        # The network leans towards the loudness of a note's neighbours, and a plain measurement
+        # is fooled by shared partials. Their mean follows a pianist better than either.
+        partials = shifted(spectra[:, 0], range(2, 3))[0] @ self._partial_means[:, rows]
+        scores[:, rows, LOUDNESS] = (
+            scores[:, rows, LOUDNESS] + decibels(partials) + _SUM_OVER_MEAN_DB
+        ) / 2
         return scores
 
 

@@ -12,12 +12,15 @@ _TIMING_FRAMES = 3
 _RESTRIKE_MARGIN = 1.25
 _FAINTEST_RIVAL = 0.08
 _SHARED_ONSET = 1.2
+_SOUNDING, _SILENT = 0.6, 0.3
 
 
 class Onsets(NamedTuple):
     """Arrays of shape (frames, pitches)."""
 
     found: Booleans
+    arrived: Booleans
+    """The pitch comes to sound here with no attack, as a slide leaves the next semitone."""
     strength: Floats
     shift_frames: Floats
     """How far from its frame each onset lies."""
@@ -40,9 +43,15 @@ def find_onsets(onset: Floats, frame: Floats, threshold: float, reach: int) -> O
     strength = np.where(highest + rival < _SHARED_ONSET, (gathered + rival) * leads, gathered)
 
     # Striking a note that already sounds takes more evidence: vibrato and beating look like it.
-    sounding = shifted(frame, range(-3, 0)).min(axis=0)
+    before = shifted(frame, range(-4, 0))
+    sounding = before[1:].min(axis=0)
     found = peaks & (strength > threshold * (1 + (_RESTRIKE_MARGIN - 1) * sounding))
     steps = range(-min(reach, _TIMING_FRAMES), min(reach, _TIMING_FRAMES) + 1)
     around = shifted(onset, steps)
     centroid = np.tensordot(np.array(steps, np.float32), around, 1) / (around.sum(axis=0) + 1e-9)
-    return Onsets(found, strength, centroid)
+    steady = shifted(frame, range(-1, reach + 1))
+    arrived = (steady[0] <= _SOUNDING) & (steady[1:].min(axis=0) > _SOUNDING)
+    leaving = (before.max(axis=0) > _SOUNDING) & (steady[-1] < _SILENT)
+    arrived &= moved_up(leaving, 1) | moved_up(leaving, -1)
+    arrived &= shifted(strength, range(reach - spread + 1)).max(axis=0) < threshold
+    return Onsets(found, arrived, np.maximum(strength, _FAINTEST_RIVAL), centroid * found)

@@ -55,14 +55,18 @@ class NoteTracker:
         onset, frame, offset, loudness_db = window
         new = slice(_HISTORY_FRAMES, _HISTORY_FRAMES + len(scores))
         onsets = find_onsets(onset, frame, self._thresholds.onset, self._lookahead)
-        starts, strengths, shifts = (part[new] for part in onsets)
+        struck, arrived, strengths, shifts = (part[new] for part in onsets)
+        starts = struck | arrived
         ends = self._end_times_s(frame, offset, new)
 
         started, ended = [], []
         for row in sorted({*np.flatnonzero(starts.any(axis=0)).tolist(), *self._sounding}):
             for index in np.flatnonzero(starts[:, row]).tolist():
                 onset_s = self._time_s(index + float(shifts[index, row]))
-                ended += self._end(row, ends[:index, row], latest_s=onset_s)
+                cut_s = onset_s if struck[index, row] else math.inf
+                ended += self._end(row, ends[:index, row], latest_s=cut_s)
+                if row in self._sounding:
+                    continue
                 measures = float(loudness_db[new][index, row]), float(strengths[index, row])
                 self._sounding[row] = TrackedNote(LOWEST_PITCH + row, onset_s, *measures)
                 started.append(self._sounding[row])

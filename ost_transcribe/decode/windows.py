@@ -14,7 +14,7 @@ def shifted(values: Floats, steps: range) -> Floats:
     return as_strided(padded, (len(steps), *values.shape), strides, writeable=False)
 
 
-def moved_up(values: Floats, columns: int) -> Floats:
+def moved_up(values: np.ndarray, columns: int) -> np.ndarray:
     """Return `values` moved up by some columns, or down, with zeros moved in."""
     moved = np.zeros_like(values)
     if columns > 0:

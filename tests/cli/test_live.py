@@ -43,15 +43,12 @@ def test_piped_sound_gives_events_and_a_take(tmp_path):
 
 
 def test_a_note_is_known_within_185_ms_of_sound(piece):
-    transcriber, delays_s = Transcriber(live=True), []
+    transcriber, known_s = Transcriber(live=True), []
     for end in range(80, len(piece), 80):
-        for event in transcriber.push(piece[end - 80 : end]):
-            played = [
-                n.onset_s for n in PIECE_NOTES if n.pitch == event.pitch and n.onset_s < end / RATE
-            ]
-            delays_s += [end / RATE - played[-1]] if event.on and played else []
-    assert len(delays_s) >= len(PIECE_NOTES)
-    assert np.percentile(delays_s, 95) < 0.185
+        events = transcriber.push(piece[end - 80 : end])
+        known_s += [(event.pitch, end / RATE) for event in events if event.on]
+    for note in PIECE_NOTES:
+        assert any(pitch == note.pitch and 0 < s - note.onset_s < 0.185 for pitch, s in known_s)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

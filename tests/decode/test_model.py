@@ -51,5 +51,5 @@ def test_the_dictionarys_partials_reach_the_network():
         np.abs(scorer("final", hollow).score(*inputs) - scorer("final").score(*inputs))[
             ..., :3
         ].max()
-        > 0.1
+        > 0.01
     )

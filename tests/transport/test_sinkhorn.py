@@ -98,7 +98,10 @@ def test_the_sharp_gradient_is_the_one_sided_slope_at_an_empty_bin():
 
 def test_the_regularised_barycenter_equals_pots():
     histograms, weights = np.array([bump(3), bump(10, 3), bump(17)]), np.array([0.2, 0.3, 0.5])
-    wanted = ot.bregman.barycenter(histograms.T, LINE_COST, 2, weights, stopThr=1e-13)
+    # POT's default method starts from an unweighted mean, and misses the optimum for these weights.
+    wanted = ot.bregman.barycenter(
+        histograms.T, LINE_COST, 2, weights, "sinkhorn_log", stopThr=1e-13
+    )
     np.testing.assert_allclose(barycenter(histograms, LINE_COST, 2, weights), wanted, atol=1e-8)
 
 

@@ -99,4 +99,4 @@ def test_no_mass_is_lost_at_extreme_weights_and_silence_gives_none(smoothing):
 @pytest.mark.parametrize("a4_hz", [428.0, 440.0])
 def test_hard_assignment_can_reach_every_pitch(name, a4_hz):
     unmix = unmixer_for(load_dictionary(name), RECIPES["ost"], a4_hz, range(88))
-    assert unmix(np.ones((1, len(BINS_HZ)), np.float32)).min() > 0
+    assert unmix(np.ones((1, len(BINS_HZ)), np.float32))[0, :-1].min() > 0

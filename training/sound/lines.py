@@ -62,6 +62,30 @@ def play_line(notes: list[PlayedNote], chance: Chance, length: int) -> Floats:
     return sound + breath * _to_sample_rate(envelope * attacks, length)
 
 
+def slide(chance: Chance, length: int) -> tuple[Floats, list[PlayedNote]]:
+    """Return one tone that rests and slides slowly by turns, and a note for each semitone."""
+    steps = length // CONTROL_SAMPLES + 2
+    times_s, pitches = [0.0], [float(chance.whole(43, 80))]
+    while times_s[-1] < steps / CONTROL_RATE_HZ:
+        interval = chance.whole(1, 8) * (1 if pitches[-1] < chance.uniform(45, 80) else -1)
+        times_s.append(times_s[-1] + chance.uniform(0.15, 0.8))
+        times_s.append(times_s[-1] + max(abs(interval) / chance.between(1, 8), 0.4))
+        pitches += [pitches[-1], pitches[-1] + interval]
+    curve = np.interp(np.arange(steps) / CONTROL_RATE_HZ, times_s, pitches)
+    first = chance.whole(10, 100)
+    borders = [first, *(first + 1 + np.flatnonzero(np.diff(np.round(curve[first:])))), steps]
+    notes = [
+        PlayedNote(a / CONTROL_RATE_HZ, b / CONTROL_RATE_HZ, round(curve[a]))
+        for a, b in pairwise(borders)
+    ]
+    hz = _partials_hz(curve)[: chance.whole(1, 20)]
+    amplitudes = _unit_power((hz / hz[0]) ** -chance.uniform(0.7, 2))
+    envelope = np.clip((np.arange(steps) - first) / 4, 0, 1) * 10 ** (
+        velocity_db(notes[0].velocity) / 20
+    )
+    return _sum_partials(hz, amplitudes * envelope, chance, length), notes
+
+
 def sing(notes: list[PlayedNote], chance: Chance, length: int) -> Floats:
     """Return a singer of random size and skill, on random syllables."""
     steps = length // CONTROL_SAMPLES + 2

@@ -70,7 +70,7 @@ def _held_out(clips: list[Clip], takes: list[Clip]) -> list[float]:
     return [
         round(spent_s),
         *(score(m, d) for m in ("ost-eg", "learned") for d in ("general", fitted)),
-    ]  # type: ignore[arg-type]
+    ]
 
 
 def _distances(guess: Floats, truth: Floats) -> tuple[float, float]:
@@ -81,7 +81,7 @@ def _merging_errors(
     pitches: Floats, histograms: Floats
 ) -> defaultdict[str, list[tuple[float, float]]]:
     """Merge every other loudness of a pitch, and compare the result with the rest."""
-    errors = defaultdict(list)
+    errors: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
     for pitch in np.unique(pitches):
         takes, others = histograms[pitches == pitch][::2], histograms[pitches == pitch][1::2]
         merged = {

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from io import BytesIO
 from pathlib import Path
 
 import click
@@ -34,9 +35,7 @@ def main(recordings: Path, hours: float) -> None:
     clips = load_clips(recordings, "piano-smd/*.flac")
     delays_s, shares = zip(*(_paced(clip) for clip in clips[1::2]), strict=True)
     median_ms, slow_ms = 1000 * np.percentile(np.concatenate(delays_s), [50, 95])
-    print(
-        f"note-on after {median_ms:.0f} ms (median) and {slow_ms:.0f} ms (95%); {max(shares):.1%} of a core"
-    )
+    print(f"latency: median {median_ms:.0f} ms, 95% {slow_ms:.0f} ms; {max(shares):.1%} of a core")
     if hours:
         _print_memory(clips, hours)
 
@@ -50,8 +49,9 @@ def _paced(clip: Clip) -> tuple[list[float], float]:
     with subprocess.Popen(
         _COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
     ) as process:
-        assert process.stdin and process.stdout
-        lines, arrivals = process.stdout, []
+        assert process.stdin
+        lines = process.stdout or BytesIO()
+        arrivals: list[tuple[float, bytes]] = []
         reader = threading.Thread(
             target=lambda: arrivals.extend((time.monotonic(), line) for line in lines)
         )
@@ -86,9 +86,7 @@ def _print_memory(clips: list[Clip], hours: float) -> None:
         for _ in range(repeats):
             process.stdin.write(sound)
             megabytes.append(psutil.Process(process.pid).memory_info().rss / 1e6)
-    print(
-        f"memory: {megabytes[1]:.0f} MB after five minutes, {megabytes[-1]:.0f} MB after {hours:g} hours"
-    )
+    print(f"memory: {megabytes[1]:.0f} MB at 5 minutes, {megabytes[-1]:.0f} MB at {hours:g} hours")
 
 
 if __name__ == "__main__":

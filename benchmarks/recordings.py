@@ -9,7 +9,7 @@ import numpy as np
 
 from ost_transcribe import Note, evaluate
 from ost_transcribe.arrays import Floats
-from ost_transcribe.audio import FileRecording
+from ost_transcribe.audio.file import FileRecording
 from ost_transcribe.formats.suffixes import read_notes
 
 

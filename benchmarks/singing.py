@@ -9,8 +9,8 @@ from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 from training.chance import Chance
 from training.music.invented import melody
 from training.music.notes import tidy
-from training.sound.lines import sing
 from training.sound.room import add_room, through_microphone
+from training.sound.singing import sing
 
 _SINGERS, _LENGTH_S, _UNUSED_SEED = 20, 20, 1_000_000
 

@@ -19,7 +19,7 @@ class Workloads:
 
     def __init__(self, recordings: Path, folder: Path) -> None:
         self._clips, self._folder = load_clips(recordings), folder
-        np.random.default_rng(0).shuffle(self._clips)  # type: ignore[arg-type]
+        np.random.default_rng(0).shuffle(self._clips)
 
     def wav(self, seconds: int, kind: str = "") -> Path:
         """Return a medley of the sets whose names start with `kind`."""

@@ -8,7 +8,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ost_transcribe.audio import ArrayRecording, FileRecording, Recording
+from ost_transcribe.audio.file import FileRecording
+from ost_transcribe.audio.recording import ArrayRecording, Recording
 from ost_transcribe.errors import InputError
 from ost_transcribe.pipeline import Transcriber
 from ost_transcribe.processors import single_threaded_blas, usable_cores

@@ -1,6 +1,8 @@
 """What an instrument's notes look like: where the partials lie and how strong they are."""
 
-from dataclasses import dataclass, field
+import pickle
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -49,6 +51,17 @@ class Dictionary:
     """The sensitivity that suits this instrument, by method."""
     cue_weights: dict[str, Floats] = field(default_factory=dict)
     """By OST variant, how each of ONSET_CUES changes the log odds of an onset."""
+
+    def __hash__(self) -> int:
+        return hash(self._contents)
+
+    def __eq__(self, other: object) -> bool:
+        """Equal copies, such as a worker gets for each file, share what was derived from them."""
+        return isinstance(other, Dictionary) and self._contents == other._contents
+
+    @cached_property
+    def _contents(self) -> bytes:
+        return pickle.dumps([getattr(self, part.name) for part in fields(self)])
 
     def fundamentals_hz(self, a4_hz: float = STANDARD_A4_HZ) -> Floats:
         return pitch_to_hz(PITCHES + self.tuning_cents / 100, a4_hz)

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.mixing import Resampler, as_float_samples
 from ost_transcribe.decode.builder import NoteBuilder
 from ost_transcribe.decode.methods import make_scorer
 from ost_transcribe.decode.stream import FILE_PACE, LIVE_PACE, ScoreStream
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.mixing import Resampler, as_float_samples
 from ost_transcribe.notation.timing import NO_PULSE, arrange
 from ost_transcribe.notes import NoteEvent
 from ost_transcribe.settings import Settings

@@ -230,7 +230,7 @@ def same_files() -> dict[str, bytes]:
         "really_mp3.wav": mp3,
         "really_m4a.mp3": m4a,
         "really_wav.mp3": wav,
-        "Étude no. 1 – 練習曲 [take 2].wav": wav,
+        "Étude no. 1 \N{EN DASH} 練習曲 [take 2].wav": wav,
     }
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from ost_transcribe import Note, evaluate, transcribe
 from ost_transcribe.decode.bands import FrontEnd
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from tests.sounds import PIECE_NOTES, RATE
@@ -11,7 +10,7 @@ from training.chance import Chance
 from training.clips import analyse, load_shard, save_shard
 from training.music.invented import melody
 from training.music.notes import tidy
-from training.sound import lines
+from training.sound import lines, singing
 from training.sound.sampler import Sampler
 from training.sound.strings import modelled_instruments
 
@@ -20,7 +19,7 @@ def on_a_guitar(notes, chance, length):
     return Sampler(next(modelled_instruments(0, pianos=0, guitars=1)), chance).play(notes, length)
 
 
-@pytest.mark.parametrize("perform", [on_a_guitar, lines.play_line, lines.sing])
+@pytest.mark.parametrize("perform", [on_a_guitar, lines.play_line, singing.sing])
 def test_rendered_sound_is_seeded_and_matches_its_labels(perform):
     def render():
         chance = Chance(3)
@@ -29,11 +28,21 @@ def test_rendered_sound_is_seeded_and_matches_its_labels(perform):
 
     sound, notes = render()
     assert np.array_equal(sound, render()[0])
-    labels = [Note(note.onset_s, note.offset_s, note.pitch) for note in notes]
-    # The paper's method is the judge, since it never learned from this renderer.
-    assert (
-        evaluate(labels, transcribe(sound, RATE, method="ost-eg", tuning=440)).frame.f_measure > 0.7
-    )
+    in_tune = [best_semitone(sound, note) == 0 for note in notes if note.duration_s > 0.2]
+    assert len(in_tune) > 8
+    assert np.mean(in_tune) > 0.85
+
+
+def best_semitone(sound, note):
+    """Return the semitones from the label at which a harmonic comb catches the most."""
+    part = sound[round(note.onset_s * RATE) : round(note.offset_s * RATE)]
+    spectrum = np.abs(np.fft.rfft(part * np.hanning(len(part)), 4 * RATE))
+
+    def caught(step):
+        hz = 440 * 2 ** ((note.pitch + step + np.linspace(-0.3, 0.3, 13) - 69) / 12)
+        return spectrum[np.round(4 * np.outer(hz, [1, 2, 3])).astype(int)].sum()
+
+    return max(range(-5, 6), key=caught)
 
 
 def test_a_shard_gives_back_its_clips(piece, tmp_path):

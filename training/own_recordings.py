@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ost_transcribe.audio import FileRecording
+from ost_transcribe.audio.file import FileRecording
 from ost_transcribe.decode.bands import FrontEnd
 from ost_transcribe.errors import InputError
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed

@@ -6,7 +6,7 @@ import click
 import numpy as np
 import torch
 
-from ost_transcribe.audio import FileRecording
+from ost_transcribe.audio.file import FileRecording
 from ost_transcribe.decode.bands import BandAnalyser, FrontEnd, transport_kernel
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.level import LevelFollower

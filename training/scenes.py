@@ -14,6 +14,7 @@ from training.sound.bank import Instrument
 from training.sound.filters import rms, to_samples
 from training.sound.room import add_guitar_body, add_resonance, add_room, through_microphone
 from training.sound.sampler import Sampler
+from training.sound.singing import sing
 
 CLIP_S = 12.0
 _LENGTH = to_samples(CLIP_S)
@@ -156,7 +157,7 @@ class Scene:
             note.velocity = 75 * chance.between(0.8, 1.25)
             note.pitch += key_offset
         notes = tidy(notes, end_s=CLIP_S, low=21, high=108)
-        return Take(lines.sing(notes, chance, _LENGTH), notes, "voice")
+        return Take(sing(notes, chance, _LENGTH), notes, "voice")
 
     def other_instrument(self) -> Take:
         chance = self._chance
@@ -215,7 +216,7 @@ class Scene:
         for note in notes:
             note.velocity = min(velocity * chance.between(0.88, 1.14), 127)
         if chance.happens(0.4):
-            perform = lines.sing if chance.happens(0.1) else lines.play_line
+            perform = sing if chance.happens(0.1) else lines.play_line
             return Take(perform(notes, chance, _LENGTH), notes)
         middle = float(np.median([note.pitch for note in notes]))
         return self._play(self._instrument("bowed", "blown", around=middle), notes, "general")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.audio import FileRecording
+from ost_transcribe.audio.file import FileRecording
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.evaluation.metrics import note_f_measure
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed

@@ -13,7 +13,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ost_transcribe.cli.console import say, status_line
-from ost_transcribe.cli.options import detection_options, force_option, timing_options
+from ost_transcribe.cli.options import (
+    detection_options,
+    force_option,
+    outputs_option,
+    timing_options,
+)
 from ost_transcribe.cli.outputs import check_outputs, option_files, summary
 from ost_transcribe.errors import InputError
 from ost_transcribe.notes import NoteEvent
@@ -41,15 +46,7 @@ _MOST_NAMES_SHOWN = 14
     flag_value="virtual",
     help="Send to the MIDI port with this in its name, or without a name to a new one.",
 )
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    multiple=True,
-    type=Path,
-    metavar="FILE",
-    help="Save the take at the end; may be repeated.",
-)
+@outputs_option("Save the take at the end; may be repeated.")
 @force_option
 @detection_options
 @timing_options

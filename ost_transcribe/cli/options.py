@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -20,6 +21,12 @@ def _option(name: str, kind: Any, metavar: str | None, text: str) -> Callable[[C
     default = getattr(Settings, field, getattr(Scoring, field, None))
     return click.option(
         name, type=kind, metavar=metavar, help=text, default=default, show_default=bool(default)
+    )
+
+
+def outputs_option(text: str) -> Callable[[Command], Command]:
+    return click.option(
+        "-o", "--output", "outputs", multiple=True, type=Path, metavar="FILE", help=text
     )
 
 

@@ -17,6 +17,7 @@ from ost_transcribe.cli.options import (
     excerpt_options,
     force_option,
     musical_options,
+    outputs_option,
 )
 from ost_transcribe.cli.outputs import check_outputs, option_files, summary
 from ost_transcribe.errors import InputError
@@ -25,16 +26,10 @@ from ost_transcribe.settings import with_implied_tempo
 
 @click.command()
 @click.argument("audio", type=click.Path(readable=False, allow_dash=True, path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    multiple=True,
-    type=Path,
-    metavar="FILE",
-    help="Where to write; may be repeated. The suffix picks the format: .mid, .csv, .json, "
+@outputs_option(
+    "Where to write; may be repeated. The suffix picks the format: .mid, .csv, .json, "
     ".musicxml, .png, .svg, .wav or .html.  "
-    "[default: AUDIO's name with .mid]",
+    "[default: AUDIO's name with .mid]"
 )
 @force_option
 @excerpt_options
@@ -50,7 +45,7 @@ def transcribe(audio: Path, outputs: tuple[Path, ...], force: bool, **options: A
       ost-transcribe transcribe song.mp3 -o notes.mid -o notes.csv --dictionary piano
     """
     from ost_transcribe import api
-    from ost_transcribe.audio import check_recording
+    from ost_transcribe.audio.file import check_recording
 
     piped = audio == Path("-")
     if piped and not outputs:

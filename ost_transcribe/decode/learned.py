@@ -46,6 +46,6 @@ class LearnedScorer:
 _kernel = lru_cache(maxsize=4)(transport_kernel)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _analyser(front_end: FrontEnd, dictionary: Dictionary, a4_hz: float) -> BandAnalyser:
     return BandAnalyser(front_end, front_end.band_centres_hz(a4_hz, dictionary.tuning_cents))

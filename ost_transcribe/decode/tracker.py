@@ -55,8 +55,8 @@ class NoteTracker:
         onset, frame, offset, loudness_db = window
         new = slice(_HISTORY_FRAMES, _HISTORY_FRAMES + len(scores))
         onsets = find_onsets(onset, frame, self._thresholds.onset, self._lookahead)
-        struck, arrived, strengths, shifts = (part[new] for part in onsets)
-        starts = struck | arrived
+        struck, starts = onsets.found[new], (onsets.found | onsets.arrived)[new]
+        strengths, shifts = onsets.strength[new], onsets.shift_frames[new]
         ends = self._end_times_s(frame, offset, new)
 
         started, ended = [], []

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ost_transcribe.audio import FileRecording
+from ost_transcribe.audio.file import FileRecording
 from ost_transcribe.errors import InputError
 from ost_transcribe.evaluation.metrics import score_notes
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed

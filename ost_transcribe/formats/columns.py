@@ -33,6 +33,10 @@ _MEANINGS = {
 _CLOCK_TIME = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:\.\d*)?)")
 
 
+def letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
+
+
 @dataclass(frozen=True)
 class Columns:
     places: dict[str, tuple[int, float]]
@@ -42,7 +46,7 @@ class Columns:
     @lru_cache(maxsize=64)
     def from_names(names: tuple[str, ...]) -> "Columns | None":
         """Return the meaning of a header, or None if it does not describe notes."""
-        meanings = (_MEANINGS.get(re.sub("[^a-z]", "", name.lower())) for name in names)
+        meanings = (_MEANINGS.get(letters(name)) for name in names)
         known = sorted((*meaning, index) for index, meaning in enumerate(meanings) if meaning)
         places: dict[str, tuple[int, float]] = {}
         for role, _, scale, index in known:

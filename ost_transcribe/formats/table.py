@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ost_transcribe.errors import InputError
+from ost_transcribe.formats import musicnet
 from ost_transcribe.formats.columns import Columns
 from ost_transcribe.formats.text import read_start, read_text
 from ost_transcribe.notes import MOST_NOTES, Note
@@ -16,8 +17,7 @@ _HEADER = "onset,offset,pitch,velocity"
 # A comment would break other programs' readers, so the mark of this tool's own tables is in how
 # they spell times: four decimals in the onset, and five, the last a zero, in the offset.
 _OWN_ROW = re.compile(rb"\d+\.\d{4},\d+\.\d{4}0,\d+,\d+")
-_MUSICNET_HEADER = ["start_time", "end_time", "instrument", "note"]
-_MUSICNET_RATE_HZ = 44_100
+_COMMENT = re.compile(r'[" ]*#(?!N/A|[A-Z/0]+[!?]|#{3,}[,;\t])')  # and not a spreadsheet's #VALUE!
 _MOST_TITLE_LINES = 200
 _LONGEST_HEADER = 10_000
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,:]*(e[-+]?\d+)?", re.IGNORECASE)
@@ -44,14 +44,13 @@ def read(path: Path, scoring: Scoring) -> list[Note]:
     numbered = enumerate(re.split("\r\n|\r|\n", text), 1)
     lines = [(number, line) for number, line in numbered if line.strip('\t ,;|"\xa0\x1a')]
     header, columns, body = _find_header(lines)
-    body = [(number, line) for number, line in body if not line.lstrip('" ').startswith("#")]
+    body = [(number, line) for number, line in body if not _COMMENT.match(line)]
     if columns is None:
         columns, body = _headerless(body, scoring.columns)
     rows = [(number, cells) for number, cells in _split_rows(body) if _names(cells) != header]
     _check_widths(rows, header)
+    columns = musicnet.in_seconds(header, columns, [cells for _, cells in rows])
     _check_decimal_marks(rows, columns)
-    if header[:4] == _MUSICNET_HEADER and all(cells[0].strip().isdecimal() for _, cells in rows):
-        columns = columns.in_samples(_MUSICNET_RATE_HZ)
     notes = []
     for number, cells in rows:
         try:

@@ -34,12 +34,12 @@ class Unmixer:
         self._group_penalty_hz2 = group_penalty_hz2
         self._iterations = iterations if group_penalty_hz2 else 0
         if smoothing_hz2:
-            self._kernel: Floats = _boltzmann(cost, smoothing_hz2)
-            labelling: Floats = self._kernel / self._kernel.sum(axis=1, keepdims=True)
+            self._kernel = _boltzmann(cost, smoothing_hz2)
         else:
-            labelling = np.eye(cost.shape[1]).take(cost.argmin(axis=1), axis=0)
+            self._kernel = np.identity(cost.shape[1])[cost.argmin(axis=1)]
             # Noise always has the lowest price, so only a column cheaper than noise can win.
             self._contested_bins = [np.flatnonzero(c <= cost[:, -1]) for c in cost.T[:-1]]
+        labelling = self._kernel / self._kernel.sum(axis=1, keepdims=True)
         self._labelling = np.where(labelling > _SMALLEST_SHARE, labelling, 0).astype(np.float32)
 
     def __call__(self, spectra: Floats) -> Floats:

@@ -4,7 +4,6 @@ import signal
 import subprocess
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from ost_transcribe import Note, Transcriber, evaluate

@@ -11,7 +11,8 @@ from tests.sounds import PIECE_NOTES, save, save_table
 COLOURED = """() => {
   const roll = document.getElementById("roll");
   const { data } = roll.getContext("2d").getImageData(0, 0, roll.width, roll.height);
-  return data.filter((red, i) => i % 4 === 0 && Math.abs(red - data[i + 2]) > 60).length / (data.length / 4);
+  const coloured = data.filter((red, i) => i % 4 === 0 && Math.abs(red - data[i + 2]) > 60);
+  return coloured.length / (data.length / 4);
 }"""
 # Records the pitch of each note that the page's synthesiser starts.
 LISTENER = """window.heard = [];

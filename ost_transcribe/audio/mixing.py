@@ -1,5 +1,7 @@
 """Any sample rate and any number of channels to the mono 16 kHz that analysis takes."""
 
+from collections.abc import Iterable, Iterator
+
 import av
 import numpy as np
 
@@ -10,6 +12,7 @@ from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 
 SAMPLE_RATES_HZ = (4_000, 768_000)
 MOST_CHANNELS = 64
+CHUNK_SAMPLES = 1 << 16
 
 _OPPOSED_CORRELATION = -0.6
 _LARGEST_SAMPLE = 1e12  # far above any integer format's full scale, and safe to square
@@ -70,3 +73,12 @@ class Resampler:
     def _resample(self, frame: av.AudioFrame | None) -> Floats:
         parts = [part.to_ndarray()[0] for part in self._resampler.resample(frame)]
         return np.concatenate([np.empty(0, np.float32), *parts])
+
+
+def to_mono(chunks: Iterable[Floats], resampler: Resampler) -> Iterator[Floats]:
+    """Yield (channels, samples) chunks mixed down and resampled, to the last sample."""
+    downmixer = None
+    for chunk in chunks:
+        downmixer = downmixer or Downmixer(len(chunk))
+        yield resampler.push(downmixer.mix(chunk))
+    yield resampler.finish()

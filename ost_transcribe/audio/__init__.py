@@ -1,0 +1,1 @@
+"""Recordings, from files or arrays, as streams of mono chunks."""

@@ -7,6 +7,8 @@ from statistics import median
 from typing import Any
 from xml.etree import ElementTree
 
+from pretty_midi import program_to_instrument_name
+
 from ost_transcribe.errors import InputError, printable
 from ost_transcribe.key import Key
 from ost_transcribe.metre import Grid
@@ -37,7 +39,10 @@ def encode(piece: Piece) -> bytes:
     bars = lay_out(piece.notes, grid, one_staff=piece.one_staff)
     clefs = ["treble", "bass"] if len(bars[0].staves) == 2 else [_only_clef(piece)]
     staves = [_staff(bars, index, clef, key, grid) for index, clef in enumerate(clefs)]
-    staves[0].insert(0, _instrument(piece.program))
+    # Given a staff with no instrument, or a rest that may fill its bar, music21 searches the
+    # whole staff for each note, in quadratic time.
+    for staff in staves:
+        staff.insert(0, _instrument(piece.program))
     score = music21.stream.Score(staves)
     if len(staves) == 2:
         score.insert(0, music21.layout.StaffGroup(staves, symbol="brace", barTogether=True))
@@ -60,6 +65,7 @@ def _only_clef(piece: Piece) -> str:
 
 def _instrument(program: int) -> Any:
     instrument = music21.instrument.Instrument()
+    instrument.instrumentName = program_to_instrument_name(program)
     instrument.midiProgram, instrument.partName = program, " "
     instrument.partId, instrument.instrumentId = "P1", "I1"
     return instrument
@@ -163,7 +169,7 @@ def _element(
             music21.duration.Tuplet(3, 2, music21.duration.Duration(12 * quarters_per_tick))
         )
     if not symbol.pitches:
-        return music21.note.Rest(duration=duration)
+        return music21.note.Rest(duration=duration, fullMeasure=False)
     pitches = list(_pitches(symbol, key, shown))
     element = (
         music21.chord.Chord(pitches, duration=duration)

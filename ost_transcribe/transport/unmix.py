@@ -43,7 +43,7 @@ class Unmixer:
         self._labelling = np.where(labelling > _SMALLEST_SHARE, labelling, 0).astype(np.float32)
 
     def __call__(self, spectra: Floats) -> Floats:
-        activations = spectra @ self._labelling
+        activations: Floats = spectra @ self._labelling
         step = self._entropic_step if self._smoothing_hz2 else self._hard_step
         for _ in range(self._iterations):
             activations = step(spectra, self._prices(activations))

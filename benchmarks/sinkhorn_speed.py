@@ -80,7 +80,7 @@ def _batch_row(bins: int, reg: float) -> list[str]:
         lambda: sinkhorn(a, many, cost, reg).sharp,
         lambda: ot.sinkhorn2(a, many.T.copy(), cost, reg, stopThr=1e-9, numItermax=100_000),
         lambda: (
-            ot.solve_batch(*stacked, tol=1e-9, max_iter=100_000, solver="sinkhorn").value_linear
+            ot.solve_batch(*stacked, tol=1e-9, max_iter=100_000, method="sinkhorn").value_linear
         ),
     ]
     # POT's other way takes minutes at the larger size.

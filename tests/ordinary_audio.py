@@ -101,16 +101,13 @@ def ffmpeg(
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=form, container_options=muxer) as container:
         if video:
-            picture = container.add_stream(video, rate=FPS, width=64, height=48)
-            assert isinstance(picture, av.VideoStream)
-            picture.pix_fmt = "yuv420p"
+            container.add_stream(video, rate=FPS, width=64, height=48, pix_fmt="yuv420p")
         if codec:
-            sound = container.add_stream(codec, rate=rate, layout="stereo")
-            assert isinstance(sound, av.AudioStream)
-            if vbr:  # LAME's -V2; FFmpeg counts quality in units of 118
-                sound.options = {"flags": "+qscale", "global_quality": str(2 * 118)}
-            else:
-                sound.bit_rate = 128_000
+            # LAME's -V2; FFmpeg counts quality in units of 118.
+            variable = {"flags": "+qscale", "global_quality": str(2 * 118)}
+            # With its bit reservoir, the LAME of PyAV 19 fails to flush at 128 kbit/s.
+            constant = {"b": "128000"} | ({"reservoir": "0"} if codec == "libmp3lame" else {})
+            container.add_stream(codec, rate, variable if vbr else constant, layout="stereo")
         for picture in container.streams.video:
             for index in range(round(SECONDS * FPS)):
                 grey = np.full((48, 64, 3), 4 * index, np.uint8)

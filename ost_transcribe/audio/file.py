@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 import av
 
@@ -18,6 +19,8 @@ _OPEN_OPTIONS = {
     "max_size": str(4 * CHUNK_SAMPLES),  # large WAV packets
     "max_probe_packets": "1",  # or FFmpeg searches 32 of them for another codec
 }
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
 
 class FileRecording(Recording):
@@ -44,7 +47,7 @@ class FileRecording(Recording):
 
     def _mono_chunks(self, rate_hz: int) -> Iterator[Floats]:
         try:
-            with av.open(str(self.path), options=_OPEN_OPTIONS, metadata_errors="replace") as file:
+            with av.open(str(self.path), options=_OPEN_OPTIONS, **_ANY_TAGS) as file:
                 track = Track(file, self.path)
                 self._stated_duration_s = track.stated_duration_s
                 self._check_length(track.exact_duration_s or 0)

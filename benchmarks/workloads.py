@@ -12,6 +12,7 @@ from ost_transcribe.arrays import Floats
 from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 
 RATE_HZ = 44_100
+_OPTIONS = {"aac": {"b": "192000"}, "libmp3lame": {"flags": "+qscale", "global_quality": "236"}}
 
 
 class Workloads:
@@ -35,7 +36,7 @@ class Workloads:
         path = self.wav(seconds).with_suffix(suffix)
         if not path.exists():
             with av.open(str(self.wav(seconds))) as source, av.open(str(path), "w") as target:
-                stream = target.add_stream(codec, RATE_HZ, bit_rate=192_000)
+                stream = target.add_stream(codec, RATE_HZ, _OPTIONS[codec])
                 assert isinstance(stream, av.AudioStream)
                 for frame in [*source.decode(audio=0), None]:
                     target.mux(stream.encode(frame))

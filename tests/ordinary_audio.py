@@ -98,6 +98,8 @@ def ffmpeg(
     muxer: dict[str, str] | None = None,
 ) -> bytes:
     """Encode the piece in stereo with FFmpeg; `codec=None` leaves the sound out."""
+    if codec == "libmp3lame" and not vbr and rate == 44_100:
+        rate = 48_000  # at 44.1 kHz, the LAME of PyAV 19 fails to flush some constant bit rates
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=form, container_options=muxer) as container:
         if video:
@@ -105,9 +107,7 @@ def ffmpeg(
         if codec:
             # LAME's -V2; FFmpeg counts quality in units of 118.
             variable = {"flags": "+qscale", "global_quality": str(2 * 118)}
-            # With its bit reservoir, the LAME of PyAV 19 fails to flush at 128 kbit/s.
-            constant = {"b": "128000"} | ({"reservoir": "0"} if codec == "libmp3lame" else {})
-            container.add_stream(codec, rate, variable if vbr else constant, layout="stereo")
+            container.add_stream(codec, rate, variable if vbr else {"b": "128000"}, layout="stereo")
         for picture in container.streams.video:
             for index in range(round(SECONDS * FPS)):
                 grey = np.full((48, 64, 3), 4 * index, np.uint8)

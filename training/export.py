@@ -1,5 +1,6 @@
 """Writes a network as the ONNX file that `ost_transcribe.decode.model` reads."""
 
+import copy
 import io
 import warnings
 from pathlib import Path
@@ -12,7 +13,7 @@ from ost_transcribe.decode.bands import PARTIAL_GROUPS
 from ost_transcribe.decode.model import METADATA_KEY, Head, ModelSettings
 from ost_transcribe.decode.scores import LOUDNESS, Thresholds
 from ost_transcribe.pitch import PITCH_COUNT
-from training.network import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB, Network
+from training.network import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB, Network, TimeBlocks
 
 # The final head sees 29 frames back and 19 ahead, but the outer ones make no measurable difference.
 HEADS = {
@@ -45,7 +46,10 @@ class Inference(nn.Module):
 
 
 def export(network: Network, path: Path) -> None:
-    front_end = network.front_end
+    network, front_end = copy.deepcopy(network).eval(), network.front_end
+    for module in network.modules():
+        if isinstance(module, TimeBlocks):
+            module.fold()
     band_count = len(front_end.band_pitches)
     example = (
         torch.rand(64, len(front_end.window_samples), band_count),

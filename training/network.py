@@ -65,6 +65,7 @@ class TimeBlocks(nn.Module):
 
     def __init__(self, width: int, *dilations: int, causal: bool = False) -> None:
         super().__init__()
+        self._present_tap, self._folded = 2 if causal else 1, False
         self.blocks = nn.ModuleList()
         for dilation in dilations:
             padding = (0, 0 if causal else dilation)
@@ -77,8 +78,17 @@ class TimeBlocks(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         image = _as_image(features)
         for block in self.blocks:
-            image = block(image).add_(image).relu_()
+            image = (block(image) if self._folded else block(image).add_(image)).relu_()
         return _from_image(image)
+
+    @torch.no_grad()
+    def fold(self) -> None:
+        """Move each norm and residual into its convolution: the same result, in one pass."""
+        for block in self.blocks:
+            convolution = nn.utils.fuse_conv_bn_eval(block[-2], block.pop(-1))
+            convolution.weight[:, :, 0, self._present_tap] += torch.eye(convolution.in_channels)
+            block[-1] = convolution
+        self._folded = True
 
 
 class Harmonics(nn.Module):
@@ -185,7 +195,9 @@ class Network(nn.Module):
         outputs = self.proposal_head(features.flatten(0, 1)).reshape(features.shape[0], -1, 7)
         logits, log_gain, messages = outputs.split([2, 1, 4], -1)
         chances = torch.sigmoid(logits)
-        weights = chances[..., FRAME] * torch.exp(3 * torch.tanh(log_gain[..., 0] / 3))
+        # Flat, since onnxruntime is slow along a last axis of length 1.
+        gain = torch.exp(3 * torch.tanh(log_gain.flatten(1) / 3))
+        weights = chances[..., FRAME:].flatten(1) * gain
         by_clip = weights.reshape(PITCH_COUNT, bands.shape[0], -1).transpose(0, 1)
         offered = self.transport(relative[:, :, 0].transpose(1, 2), kernel, by_clip)
         return Proposal(

@@ -17,10 +17,8 @@ from ost_transcribe.notes import Note
 from ost_transcribe.piece import Comparison, Piece, Sound
 
 MOST_EMBEDDED_S = 3 * 3600
-_RATE_HZ = 24_000
+_RATE_HZ = 24_000  # at 44.1 kHz, the LAME of PyAV 19 fails to flush some constant bit rates
 _BITS_PER_S = 56_000
-# With its bit reservoir, the LAME of PyAV 19 fails to flush at some rates.
-_MP3_OPTIONS = {"compression_level": "7", "reservoir": "0"}
 _SCRIPTS = ("player.js", "roll.js", "table.js", "main.js")
 
 
@@ -79,7 +77,7 @@ def _mp3(sound: Sound) -> bytes:
     file = io.BytesIO()
     with av.open(file, "w", format="mp3") as container:
         stream = container.add_stream(
-            "libmp3lame", _RATE_HZ, _MP3_OPTIONS, layout="mono", bit_rate=_BITS_PER_S
+            "libmp3lame", _RATE_HZ, {"compression_level": "7"}, layout="mono", bit_rate=_BITS_PER_S
         )
         assert isinstance(stream, av.AudioStream)
         for chunk in filter(len, sound.chunks(_RATE_HZ)):

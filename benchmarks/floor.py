@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-import onnxruntime
 
 from benchmarks.tables import print_table
 from ost_transcribe import transcribe
@@ -58,6 +57,8 @@ def _transform(frame_count: int) -> None:
 
 def _products_s(frames: Floats) -> float:
     """Return their time in onnxruntime's own profile, on blocks that do not overlap."""
+    import onnxruntime  # after the package, which turns its telemetry off
+
     model, dictionary, level = load_model(None), load_dictionary("general"), LevelFollower()
     scorer = LearnedScorer(model, dictionary, "final")
     kernel = transport_kernel(model.settings.front_end, dictionary)

@@ -1,11 +1,15 @@
 """The ONNX file of the learned method, with the settings that travel in it."""
 
 import json
+import os
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
+
+# Left alone, onnxruntime stores a device identifier and reports its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
@@ -55,6 +59,7 @@ class ModelSettings:
 
 class Model:
     def __init__(self, contents: bytes) -> None:
+        onnxruntime.disable_telemetry_events()  # for when the caller imported it first
         options = onnxruntime.SessionOptions()
         # Running separate stretches side by side scales better than splitting each operation.
         options.intra_op_num_threads = 1

@@ -130,3 +130,12 @@ def test_the_plain_path_imports_nothing_slow(song):
 def test_a_missing_extra_is_named(module, arguments, extra, song, tmp_path):
     (tmp_path / f"{module}.py").write_text("raise ImportError")
     assert_refused(run(*arguments, cwd=tmp_path), extra)
+
+
+def test_no_telemetry_is_stored_in_the_home_folder(song, tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    # Nothing else is inherited: onnxruntime keeps quiet by itself where it sees a CI variable.
+    environment = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    assert run("transcribe", song, env=environment | {"HOME": str(home)}).returncode == 0
+    assert not [path for path in home.rglob("*") if path.is_file()]

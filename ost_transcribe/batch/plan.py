@@ -8,13 +8,13 @@ from ost_transcribe.folders import visible_files
 from ost_transcribe.formats.suffixes import is_audio
 
 
-def plan_outputs(folder: Path, output: Path, suffix: str) -> dict[Path, str]:
+def plan_outputs(folder: Path, output: Path, suffix: str, failures: list[str]) -> dict[Path, str]:
     """Return each recording with its output's path within `output`.
 
     `x.flac` gives `x.mid`. Recordings that would share an output keep their own suffix, as in
-    `b.wav.mid` and `b.mp3.mid`.
+    `b.wav.mid` and `b.mp3.mid`. Folders that cannot be read are added to `failures`.
     """
-    recordings = [path for path in visible_files(folder, skipping=output) if is_audio(path)]
+    recordings = list(filter(is_audio, visible_files(folder, skipping=output, failures=failures)))
     whole = {path: path.relative_to(folder).as_posix() for path in recordings}
     short = {path: name.removesuffix(path.suffix) for path, name in whole.items()}
     uses = Counter(_folded(name) for name in (*short.values(), *whole.values()))

@@ -64,9 +64,10 @@ class Batch:
         settings = Settings(**options)
         Transcriber(replace(settings, bends=False))
         encoder_for(Path(f"output{suffix}"))
-        self._names = plan_outputs(folder, output, suffix)
+        unreadable: list[str] = []
+        self._names = plan_outputs(folder, output, suffix, unreadable)
         if not self._names:
-            raise InputError(f"{folder}: holds no audio files")
+            raise InputError(unreadable[0] if unreadable else f"{folder}: holds no audio files")
         with blame(output):
             output.mkdir(parents=True, exist_ok=True)
         check_writable(output / RECORD_NAME, force=True)
@@ -82,7 +83,7 @@ class Batch:
             for given in (model, settings.dictionary)
             if isinstance(given, str | Path)
         }
-        self.report = BatchReport(recordings=len(self._names))
+        self.report = BatchReport(recordings=len(self._names), failures=unreadable)
 
     def run(
         self,

@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,7 @@ import pytest
 
 from ost_transcribe import evaluate
 from ost_transcribe.batch.record import RECORD_NAME, Record, Standing
+from ost_transcribe.batch.run import Batch
 from tests.programs import assert_refused, run, start, wait_until
 from tests.sounds import EXAMPLE, PIECE_NOTES, save, save_table
 
@@ -45,6 +47,18 @@ def many(tmp_path_factory):
         shutil.copy(EXAMPLE, root / "in" / f"{number:02}.flac")
     assert run("batch", root / "in", "-o", root / "out").returncode == 0
     return root / "in", tree(root / "out")
+
+
+def test_an_unreadable_folder_costs_only_its_own_files(folder, tmp_path, monkeypatch):
+    def scandir(path, listing=os.scandir):  # permissions would not stop root
+        if Path(path).name == "deep":
+            raise PermissionError(13, "Permission denied")
+        return listing(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    with ThreadPoolExecutor(1) as workers:
+        report = Batch(folder, tmp_path / "out").run(workers, slots=lambda: 1)
+    assert (report.written, report.failures) == (1, [f"{folder / 'deep'}: permission denied"])
 
 
 def test_it_mirrors_the_tree_and_lists_failures(folder, piece):

@@ -23,6 +23,8 @@ ONSET_CUES = (
     "attack_timing",
     "new_fundamental",
     "fundamental",
+    "all_partials",
+    "wrong_timbre",
     "height",
     "extremity",
 )

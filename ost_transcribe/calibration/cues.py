@@ -17,7 +17,7 @@ from ost_transcribe.settings import Scoring
 from ost_transcribe.spectrum import HOP_S, centred_frames
 
 _ACCEPTED_CHANCE = 0.38  # the best threshold for an F-measure is half of that F-measure
-_RIDGE = 3.0
+_RIDGE = 5.0
 _NEWTON_STEPS = 12
 
 

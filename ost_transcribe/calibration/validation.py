@@ -64,7 +64,7 @@ def _choose(table: Floats) -> int:
     if len(table) < 2:
         return 0
     gains = table - table[:, :1]
-    assured = gains.mean(axis=0) - gains.std(axis=0, ddof=1) / np.sqrt(len(table))
+    assured = gains.mean(axis=0) - 2 * gains.std(axis=0, ddof=1) / np.sqrt(len(table))
     return int(assured.argmax()) if assured.max() > _LEAST_GAIN else 0
 
 

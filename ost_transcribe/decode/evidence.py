@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ost_transcribe.arrays import Booleans, Floats
+from ost_transcribe.arrays import Booleans, Floats, Integers
 from ost_transcribe.decode.activations import BINS_HZ, unmixer_for
 from ost_transcribe.decode.recipes import Recipe
 from ost_transcribe.decode.windows import moved_up, shifted
@@ -17,6 +17,7 @@ _NOISE_PEAK_SHARE = 0.05
 _NOVELTY_PARTIALS = 8
 _OVERTONE_STEPS = (12, 19, 24, 28)
 _FAINTEST_CANDIDATE = 0.04
+_FAINTEST_PARTIAL = 1e-4
 
 
 class Evidence:
@@ -32,7 +33,8 @@ class Evidence:
         rows: range,
     ) -> None:
         self._spectra, self._recipe, self._rows = spectra, recipe, rows
-        self._fundamentals_hz = dictionary.fundamentals_hz(a4_hz)[rows]
+        self._partials_hz = dictionary.partials_hz(a4_hz)[rows, :_NOVELTY_PARTIALS]
+        self._partial_weights = dictionary.partial_weights[rows, :_NOVELTY_PARTIALS]
         unmixed = unmixer_for(dictionary, recipe, a4_hz, rows)(spectra)[:, :-1]
         self._activations = unmixed.astype(np.float32) * _tonality(spectra)[:, None]
         self._new_energy = _new_energy(spectra)
@@ -77,7 +79,7 @@ class Evidence:
         frames, rows = at = np.nonzero(self.candidates)
         level, lasting = self._level[frames, 0], self._lasting[at] + 1e-12
         flux = self._new_energy.sum(axis=1) + 1e-12
-        bins = np.abs(self._fundamentals_hz[:, None] - BINS_HZ).argmin(axis=1)[rows]
+        bins = _nearest_bins(self._partials_hz[rows, 0])
         height = (PITCHES[self._rows][rows] - 61) / 20
         ratios = {
             "onset": self.onset_odds[at],
@@ -89,10 +91,31 @@ class Evidence:
             "attack_timing": (flux / shifted(flux, range(-4, 5)).max(axis=0))[frames],
             "new_fundamental": 5 * self._new_energy[frames, bins] / level,
             "fundamental": 2 * shifted(self._spectra, range(3, 4))[0, frames, bins] / level,
+            **self._timbre_ratios(frames, rows),
         }
         cues = {name: np.log(ratio + 0.02) for name, ratio in ratios.items()}
         cues |= {"constant": np.ones(len(rows)), "height": height, "extremity": height**2}
         return np.column_stack([cues[name] for name in ONSET_CUES])
+
+    def _timbre_ratios(self, frames: Integers, rows: Integers) -> dict[str, Floats]:
+        """Return how the partials at these onsets compare with the dictionary's."""
+        partials_hz = self._partials_hz[rows]
+        in_range = partials_hz < BINS_HZ[-1]
+        weights = self._partial_weights[rows] * in_range
+        weights /= weights.sum(axis=1, keepdims=True)
+        around = shifted(_widened(self._spectra), range(-4, 4, 7))
+        amplitudes = around[:, frames[:, None], _nearest_bins(partials_hz)] * in_range
+        before, after = amplitudes / self._level[frames] + _FAINTEST_PARTIAL
+        new = np.maximum(after - before, _FAINTEST_PARTIAL)
+        return {
+            # A geometric mean, which one missing partial pulls down.
+            "all_partials": np.exp((weights * np.log(after / (weights + 0.01))).sum(axis=1)),
+            "wrong_timbre": 1 - np.sqrt(weights * new / new.sum(axis=1, keepdims=True)).sum(axis=1),
+        }
+
+
+def _nearest_bins(hz: Floats) -> Integers:
+    return np.searchsorted((BINS_HZ[:-1] + BINS_HZ[1:]) / 2, hz)
 
 
 @lru_cache(maxsize=16)
@@ -108,8 +131,12 @@ def _partial_bins(dictionary: Dictionary, a4_hz: float, rows: range) -> Floats:
 def _new_energy(spectra: Floats) -> Floats:
     """Return what each bin gains across a frame, other than from the bins beside it."""
     earlier, later = shifted(spectra, range(-1, 2, 2))
-    beside = np.maximum(moved_up(earlier, 1), moved_up(earlier, -1))
-    return np.maximum(later - np.maximum(earlier, beside), 0)
+    return np.maximum(later - _widened(earlier), 0)
+
+
+def _widened(spectra: Floats) -> Floats:
+    """Return the largest of each bin and the two beside it."""
+    return np.maximum(spectra, np.maximum(moved_up(spectra, 1), moved_up(spectra, -1)))
 
 
 def _tonality(spectra: Floats) -> Floats:

@@ -84,7 +84,8 @@ def _neighbours(
         raise InputError(_TANGLED)
     pairs = ours.sparse_distance_matrix(theirs, 1, p=np.inf, output_type="ndarray")
     shape = (len(reference), len(estimate))
-    return coo_array((np.ones(len(pairs), bool), (pairs["i"], pairs["j"])), shape=shape)
+    indices = pairs["i"].astype(np.int32), pairs["j"].astype(np.int32)  # as SciPy 1.13 demands
+    return coo_array((np.ones(len(pairs), bool), indices), shape=shape)
 
 
 def _intervals_and_hz(notes: Floats) -> tuple[Floats, Floats]:

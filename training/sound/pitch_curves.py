@@ -52,7 +52,9 @@ def line_curve(notes: list[PlayedNote], chance: Chance, steps: int, *, sung: boo
         target[approach:] = note.pitch + chance.normal(0, 0.05 + 0.15 * roughness)
         ornament[where] = vibrato(chance, len(times), depth)
         ornament[where] += chance.normal(0, 0.3 * roughness) * (times / note.duration_s - 0.5)
-        if chance.happens(0.6 if note.onset_s > previous_end_s + 0.02 else 0.3):
+        if sung and chance.happens(0.25 * roughness):
+            ornament[where] += _slow_rise(times, note.duration_s, chance)
+        elif chance.happens(0.6 if note.onset_s > previous_end_s + 0.02 else 0.3):
             scoop = roughness * chance.normal(-1.2, 1.3)
             settling_s = min(chance.between(0.015, 0.13 if sung else 0.06), note.duration_s / 4)
             ornament[approach : where.start] = scoop
@@ -67,6 +69,14 @@ def line_curve(notes: list[PlayedNote], chance: Chance, steps: int, *, sung: boo
         played = curve[span(note.onset_s, note.offset_s)]
         note.pitch = float(np.median(played)) if len(played) else note.pitch
     return curve
+
+
+def _slow_rise(times_s: Floats, duration_s: float, chance: Chance) -> Floats:
+    """Return an untrained voice's climb from below, which may dwell on the semitone under it."""
+    rise_s = min(chance.uniform(0.08, 0.28), 0.45 * duration_s)
+    remaining = np.maximum(1 - times_s / rise_s, 0)
+    overshoot = chance.uniform(0, 0.4) * np.exp(-((times_s / rise_s - 1.3) ** 2) / 0.2)
+    return overshoot - chance.uniform(0.6, 2) * remaining ** chance.uniform(0.5, 1.3)
 
 
 def smooth(curve: Floats, width_s: float) -> Floats:

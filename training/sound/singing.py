@@ -66,6 +66,9 @@ def sing(notes: list[PlayedNote], chance: Chance, length: int) -> Floats:
             burst = band_of_noise(chance, to_samples(duration_s), chance.between(1500, 7000), 0.8)
             gain = chance.gain(-28, -8) * 10 ** (velocity_db(note.velocity) / 20)
             add_at(noise, burst * np.hanning(len(burst)) * gain, note.onset_s - duration_s)
+            if consonant == "stop" and chance.happens(0.3):  # its air hits the microphone
+                pop = band_of_noise(chance, to_samples(0.09), chance.between(40, 110), 0.8)
+                add_at(noise, pop * np.hanning(len(pop)) * gain * 3, note.onset_s - 0.04)
         if chance.happens(0.25):  # a diphthong, or a closing nasal
             late = span(note.onset_s + chance.uniform(0.5, 0.85) * note.duration_s, note.offset_s)
             nasal = chance.happens(0.5)

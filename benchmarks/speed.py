@@ -102,6 +102,10 @@ def _jobs(inputs: Workloads, recordings: Path) -> dict[str, tuple[_Arguments, _A
             None,
         ),
         "evaluate, the 42 recordings": (lambda: ["evaluate", recordings], None),
+        "calibrate, 3 pieces of 30 s": (
+            lambda: ["calibrate", inputs.takes(3), "-o", f"{_OUT}/a.json"],
+            None,
+        ),
         "--help": (lambda: ["--help"], None),
     }
 

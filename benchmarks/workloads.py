@@ -1,5 +1,6 @@
 """Inputs for the speed benchmarks, made from the labelled recordings."""
 
+import shutil
 from pathlib import Path
 
 import av
@@ -16,7 +17,7 @@ _OPTIONS = {"aac": {"b": "192000"}, "libmp3lame": {"flags": "+qscale", "global_q
 
 
 class Workloads:
-    """Writes each input into `folder` on first use. All sound is 44.1 kHz stereo."""
+    """Writes each input into `folder` on first use. Medleys are 44.1 kHz stereo."""
 
     def __init__(self, recordings: Path, folder: Path) -> None:
         self._clips, self._folder = load_clips(recordings), folder
@@ -50,6 +51,14 @@ class Workloads:
             for number in range(count):
                 first = number * length % (len(medley) - length)
                 soundfile.write(path / f"{number}.wav", medley[first : first + length], RATE_HZ)
+        return path
+
+    def takes(self, count: int) -> Path:
+        """Return a folder of piano pieces with their references, as they were published."""
+        (path := self._folder / f"takes{count}").mkdir(exist_ok=True)
+        for clip in [clip for clip in self._clips if "piano" in clip.path.parent.name][:count]:
+            shutil.copy(clip.path, path)
+            shutil.copy(clip.path.with_suffix(".notes.csv"), path)
         return path
 
     def note_table(self, count: int, seed: int) -> Path:

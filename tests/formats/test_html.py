@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ost_transcribe import Note, Transcription, evaluate, transcribe
-from tests.programs import required_program, run
+from tests.programs import required_program, run, wait_until
 from tests.sounds import PIECE_NOTES, save, save_table
 
 # The share of the piano roll that is drawn in a colour, and not in greys.
@@ -88,7 +88,7 @@ def test_it_plays_seeks_fades_slows_loops_and_downloads(page, song, tmp_path):
     page.click("#play")
     page.click("#zoom-in")
     expect(page.locator("#play")).to_have_text("Play")
-    assert page.evaluate(COLOURED) != whole
+    wait_until(lambda: page.evaluate(COLOURED) != whole)  # it is drawn on the next frame
     with page.expect_download() as download:
         page.click("#midi")
     download.value.save_as(tmp_path / download.value.suggested_filename)

@@ -20,7 +20,7 @@ HEADS = {
     "early": Head(10, 3, Thresholds(onset=0.4, frame=0.4, offset=0.2)),
     "final": Head(14, 12, Thresholds(onset=0.42, frame=0.45, offset=0.25)),
 }
-_PROPOSAL_GATE_LOGIT = -1.4  # a row is refined once a proposal in it passes one chance in five
+_PROPOSAL_GATE_LOGIT = -1.1  # a row is refined once a proposal in it passes one chance in four
 
 
 class Inference(nn.Module):

@@ -24,7 +24,6 @@ LEVEL_LEAD_FRAMES = 2  # loudness is relative to the level just after the attack
 # The semitones of a pitch's partials and of the pitches that it could be a partial of, as
 # (first, spacing, count): evenly spaced ones are a dilated convolution, which copies nothing.
 _PARTIAL_COMBS = ((-24, 12, 6), (19, 12, 2), (28, 6, 3), (-19, 57, 2))
-_COMB_REACH_BELOW, _COMB_REACH_ABOVE = 24, 40
 _RELATED_SEMITONES = (1, -1, 2, -2, -5, 7, -7, 12, -12, 19, -19, -24)
 _RIVAL_SEMITONES = (1, -1, 2, -2, 12, -12, -19)
 _STEM_WIDTH, _DENSE_WIDTH, _ROW_WIDTH = 16, 32, 48
@@ -50,8 +49,8 @@ def _as_image(features: Tensor) -> Tensor:
     return features[None].permute(0, 3, 1, 2)
 
 
-def _from_image(image: Tensor) -> Tensor:
-    return image.permute(0, 2, 3, 1).squeeze(0)
+def _from_image(image: Tensor, frames: int, channels: int) -> Tensor:
+    return image.permute(0, 2, 3, 1).reshape(-1, frames, channels)
 
 
 def _head(inputs: int, outputs: int) -> nn.Linear:
@@ -79,7 +78,7 @@ class TimeBlocks(nn.Module):
         image = _as_image(features)
         for block in self.blocks:
             image = (block(image) if self._folded else block(image).add_(image)).relu_()
-        return _from_image(image)
+        return _from_image(image, features.shape[1], features.shape[2])
 
     @torch.no_grad()
     def fold(self) -> None:
@@ -98,7 +97,7 @@ class Harmonics(nn.Module):
         super().__init__()
         self.stem = nn.Conv2d(channels, _STEM_WIDTH, 3, padding=1, bias=False)
         self.stem_norm = nn.BatchNorm2d(_STEM_WIDTH)
-        self.padding = (_COMB_REACH_BELOW, _COMB_REACH_ABOVE + PITCH_COUNT - semitones)
+        self.semitones = semitones
         self.combs = nn.ModuleList(
             nn.Conv2d(_STEM_WIDTH, _DENSE_WIDTH, (count, 1), dilation=(spacing, 1), bias=False)
             for _, spacing, count in _PARTIAL_COMBS
@@ -106,16 +105,17 @@ class Harmonics(nn.Module):
         self.norm = nn.BatchNorm2d(_DENSE_WIDTH)
 
     def forward(self, folded: Tensor) -> Tensor:
-        """Shapes: (semitones, batch, time, channels) in, and a full map out."""
+        """Shapes: (channels, semitones, batch, time) in, and a full map out."""
         # Clips lie end to end here. The frame that leaks across does no harm.
-        stem = self.stem_norm(self.stem(_as_image(folded.flatten(1, 2)))).relu_()
-        padded = functional.pad(_from_image(stem), (0, 0, 0, 0, *self.padding))
+        stem = self.stem_norm(self.stem(folded.flatten(2)[None])).relu_()
         total = None
         for comb, (first, spacing, count) in zip(self.combs, _PARTIAL_COMBS, strict=True):
-            length = PITCH_COUNT + spacing * (count - 1)
-            heard = comb(_as_image(padded.narrow(0, _COMB_REACH_BELOW + first, length)))
+            # onnxruntime moves a padding with a stated value into the comb, which skips the zeros.
+            above = first + spacing * (count - 1) + PITCH_COUNT - self.semitones
+            reached = stem[:, :, first:] if first > 0 else stem
+            heard = comb(functional.pad(reached, (0, 0, max(-first, 0), above), value=0.0))
             total = heard if total is None else total.add_(heard)
-        return _from_image(self.norm(total).relu_()).reshape(-1, folded.shape[2], _DENSE_WIDTH)
+        return _from_image(self.norm(total).relu_(), folded.shape[3], _DENSE_WIDTH)
 
 
 class Context(nn.Module):
@@ -233,13 +233,15 @@ class Network(nn.Module):
     def _fold(self, bands: Tensor, level_db: Tensor) -> Tensor:
         """Return each semitone's bands as channels, with its height and the level's last step."""
         semitones, windows = self.front_end.semitones, len(self.front_end.window_samples)
-        shape = (bands.shape[0], -1, windows, semitones, self.front_end.bands_per_semitone)
-        folded = bands.reshape(shape).permute(3, 0, 1, 2, 4).flatten(3)
+        # In two steps, each of which onnxruntime has a fast way to do.
+        by_band = bands.flatten(2).flatten(0, 1).T
+        by_semitone = by_band.reshape(windows, semitones, self.front_end.bands_per_semitone, -1)
+        folded = by_semitone.transpose(1, 2).reshape(-1, semitones, *level_db.shape)
         step_db = level_db - torch.cat([level_db[:, :1], level_db[:, :-1]], 1)
-        zeros = torch.zeros_like(folded[..., :1])
-        rise = zeros + torch.tanh(step_db / 17)[..., None]
-        height = zeros + torch.linspace(-2, 2, semitones)[:, None, None, None]
-        return torch.cat([folded, rise, height], 3)
+        zeros = torch.zeros_like(folded[:1])
+        rise = zeros + torch.tanh(step_db / 17)
+        height = zeros + torch.linspace(-2, 2, semitones)[:, None, None]
+        return torch.cat([folded, rise, height])
 
 
 def spread_rows(features: Tensor, rows: Tensor, batch: int) -> Tensor:

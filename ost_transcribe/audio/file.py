@@ -16,7 +16,7 @@ from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 
 _OPEN_OPTIONS = {
     "protocol_whitelist": "file",  # a playlist must not make FFmpeg fetch anything
-    "max_size": str(4 * CHUNK_SAMPLES),  # large WAV packets
+    "max_size": "32768",  # smaller WAV packets are slow to decode, and larger ones to probe
     "max_probe_packets": "1",  # or FFmpeg searches 32 of them for another codec
 }
 # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.

@@ -63,6 +63,7 @@ class Model:
         options = onnxruntime.SessionOptions()
         # Running separate stretches side by side scales better than splitting each operation.
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it costs each thread 30 MB, and saves no time
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(

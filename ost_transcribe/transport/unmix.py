@@ -29,7 +29,7 @@ class Unmixer:
         group_penalty_hz2: float = 0.0,
         iterations: int = 0,
     ) -> None:
-        self._cost = cost.astype(np.float32)
+        self._cost_by_column = np.ascontiguousarray(cost.T, np.float32)
         self._smoothing_hz2 = smoothing_hz2
         self._group_penalty_hz2 = group_penalty_hz2
         self._iterations = iterations if group_penalty_hz2 else 0
@@ -37,8 +37,6 @@ class Unmixer:
             self._kernel = _boltzmann(cost, smoothing_hz2)
         else:
             self._kernel = np.identity(cost.shape[1])[cost.argmin(axis=1)]
-            # Noise always has the lowest price, so only a column cheaper than noise can win.
-            self._contested_bins = [np.flatnonzero(c <= cost[:, -1]) for c in cost.T[:-1]]
         labelling = self._kernel / self._kernel.sum(axis=1, keepdims=True)
         self._labelling = np.where(labelling > _SMALLEST_SHARE, labelling, 0).astype(np.float32)
 
@@ -64,16 +62,19 @@ class Unmixer:
     def _hard_step(self, spectra: Floats, prices: Floats) -> Floats:
         """Give each bin wholly to the column whose cost and price are lowest together."""
         frames, columns = prices.shape
-        by_column = np.ascontiguousarray(prices.T, np.float32)
-        lowest = self._cost[:, -1:] + by_column[-1]
+        cost = self._cost_by_column
+        # In most frames, most columns are priced too high to beat noise at any bin.
+        contends = prices - prices[:, -1:] < (cost[-1] - cost).max(axis=1)
+        lowest = cost[-1] + prices[:, -1:]
         winners = np.full(lowest.shape, columns - 1, np.int16)
-        for column, bins in enumerate(self._contested_bins):
-            offer = self._cost[bins, column, None] + by_column[column]
-            standing, winner = lowest[bins], winners[bins]
-            winners[bins] = winner + (offer < standing) * (np.int16(column) - winner)
-            lowest[bins] = np.minimum(standing, offer)
-        cells = winners + columns * np.arange(frames)
-        masses = np.bincount(cells.ravel(), spectra.T.ravel(), prices.size)
+        for column in np.flatnonzero(contends.any(axis=0)):
+            rows = np.flatnonzero(contends[:, column])
+            offer = cost[column] + prices[rows, column, None]
+            standing, winner = lowest[rows], winners[rows]
+            winners[rows] = winner + (offer < standing) * (np.int16(column) - winner)
+            lowest[rows] = np.minimum(standing, offer)
+        cells = winners + columns * np.arange(frames)[:, None]
+        masses = np.bincount(cells.ravel(), spectra.ravel(), prices.size)
         return masses.reshape(prices.shape).astype(np.float32)
 
 

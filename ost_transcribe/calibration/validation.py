@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.calibration.cues import find_candidates, fit_cue_weights
@@ -17,6 +18,7 @@ from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 
 _SENSITIVITIES = np.array([DEFAULT_SENSITIVITY, 0.4, 0.6, 0.3, 0.7])
 _LEAST_GAIN = 0.004
+_CONFIDENCE = 0.975  # by Student's t, since there may be only three stretches
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ def _choose(table: Floats) -> int:
     if len(table) < 2:
         return 0
     gains = table - table[:, :1]
-    assured = gains.mean(axis=0) - 2 * gains.std(axis=0, ddof=1) / np.sqrt(len(table))
+    standard_error = gains.std(axis=0, ddof=1) / np.sqrt(len(table))
+    assured = gains.mean(axis=0) - stdtrit(len(table) - 1, _CONFIDENCE) * standard_error
     return int(assured.argmax()) if assured.max() > _LEAST_GAIN else 0
 
 

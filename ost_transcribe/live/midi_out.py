@@ -19,7 +19,8 @@ def midi_port(name: str, program: int | None) -> Iterator[Callable[[NoteEvent], 
         port = _open(name)
     except ImportError:
         raise InputError(
-            "--midi-out needs python-rtmidi: install the extra, ost-transcribe[live]"
+            "--midi-out needs python-rtmidi: install the extra, ost-transcribe[live], "
+            "or on Python 3.13 and later python-rtmidi itself, which needs a compiler"
         ) from None
     except (OSError, SystemError, NotImplementedError) as error:
         raise InputError(

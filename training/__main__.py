@@ -35,7 +35,7 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("learned.pt")
     type=Path,
     help="Start from the shipped weights, and train on this folder of recordings with references.",
 )
-@click.option("--steps", type=click.IntRange(1), help="[default: 26500, or 1000 to fine-tune]")
+@click.option("--steps", type=click.IntRange(1), help="[default: 30000, or 1000 to fine-tune]")
 @click.option("--seed", default=0, show_default=True)
 @click.option(
     "--transport/--no-transport",
@@ -71,7 +71,7 @@ def main(
     work.mkdir(parents=True, exist_ok=True)
     shards = render_shards(work, scores, hours=hours, seed=seed) if scores else []
     rendered = [clip for shard in shards for clip in load_shard(shard)]
-    schedule = Schedule(steps or 26_500, seed=seed)
+    schedule = Schedule(steps or 30_000, seed=seed)
     if own:
         network.load_state_dict(torch.load(SHIPPED_WEIGHTS))
         schedule = Schedule(steps or 1000, learning_rate=0.001, seed=seed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import mido
 import numpy as np
@@ -24,7 +24,8 @@ _BEND_CHANNELS = (*range(1, 9), *range(10, 16))  # channel 0 never bends, and 9 
 _RELEASE_S = 0.1  # a note's tail is still heard, so its channel is taken last
 _BEND_RANGE_MESSAGES = ((101, 0), (100, 0), (6, BEND_RANGE_CENTS // 100), (38, 0))
 
-_Timed = tuple[int, mido.Message | mido.MetaMessage]
+_Timed: TypeAlias = mido.Message | mido.MetaMessage
+"""A message whose `time` counts ticks from the start, until `_track` makes it a delta."""
 
 
 class _TempoMap:
@@ -49,25 +50,23 @@ class _TempoMap:
 
     def events(self) -> Iterator[_Timed]:
         for beat in np.flatnonzero(np.diff(self._tempos_us, prepend=0)):
-            yield (
-                int(self._beat_ticks[beat]),
-                mido.MetaMessage("set_tempo", tempo=int(self._tempos_us[beat])),
-            )
+            tick, tempo_us = int(self._beat_ticks[beat]), int(self._tempos_us[beat])
+            yield mido.MetaMessage("set_tempo", time=tick, tempo=tempo_us)
         written = None
         for start, end in pairwise(self._grid.downbeats) if self._grid else ():
             if self._grid and (metre := self._grid.metre.with_beats(end - start)) != written:
                 signature = {"numerator": metre.numerator, "denominator": metre.denominator}
-                yield int(self._beat_ticks[start]), mido.MetaMessage("time_signature", **signature)
+                tick = int(self._beat_ticks[start])
+                yield mido.MetaMessage("time_signature", time=tick, **signature)
                 written = metre
 
 
 def encode(piece: Piece) -> bytes:
     tempo_map = _TempoMap(piece)
-    conductor = [(0, mido.MetaMessage("text", text=GENERATOR)), *tempo_map.events()]
+    conductor = [mido.MetaMessage("text", text=GENERATOR), *tempo_map.events()]
     if piece.key:
-        conductor.append(
-            (0, mido.MetaMessage("key_signature", key=piece.key.tonic + "m" * piece.key.minor))
-        )
+        key = piece.key.tonic + "m" * piece.key.minor
+        conductor.append(mido.MetaMessage("key_signature", key=key))
     tracks = [_track(conductor)]
     for channel, notes in sorted(_assign_channels(piece.notes).items()):
         tracks.append(_track(_channel_events(channel, notes, piece.program, tempo_map)))
@@ -102,12 +101,12 @@ def _assign_channels(notes: list[Note]) -> dict[int, list[Note]]:
 def _channel_events(
     channel: int, notes: list[Note], program: int, tempo_map: _TempoMap
 ) -> Iterator[_Timed]:
-    def message(kind: str, **fields: int) -> mido.Message:
-        return mido.Message(kind, channel=channel, skip_checks=True, **fields)
+    def message(tick: int, kind: str, **fields: int) -> mido.Message:
+        return mido.Message(kind, time=tick, channel=channel, skip_checks=True, **fields)
 
-    yield 0, message("program_change", program=program)
+    yield message(0, "program_change", program=program)
     for control, value in _BEND_RANGE_MESSAGES if channel else ():
-        yield 0, message("control_change", control=control, value=value)
+        yield message(0, "control_change", control=control, value=value)
     onsets = tempo_map.ticks([note.onset_s for note in notes])
     offsets = tempo_map.ticks([note.offset_s for note in notes])
     for note, onset, offset in zip(notes, onsets, offsets, strict=True):
@@ -117,17 +116,17 @@ def _channel_events(
             wheel = np.clip(np.round(8192 * cents / BEND_RANGE_CENTS), -8192, 8191).astype(int)
             ticks = np.clip(tempo_map.ticks(times_s), onset, offset).tolist()
             for tick, value in zip([onset, *ticks[1:]], wheel.tolist(), strict=True):
-                yield tick, message("pitchwheel", pitch=value)
-        yield onset, message("note_on", note=round(note.pitch), velocity=note.velocity)
-        yield offset, message("note_off", note=round(note.pitch))
+                yield message(tick, "pitchwheel", pitch=value)
+        yield message(onset, "note_on", note=round(note.pitch), velocity=note.velocity)
+        yield message(offset, "note_off", note=round(note.pitch))
         if channel:
-            yield offset, message("pitchwheel", pitch=0)
+            yield message(offset, "pitchwheel", pitch=0)
 
 
 def _track(events: Iterable[_Timed]) -> mido.MidiTrack:
     """Return the events in time order. Those on one tick keep the order that they came in."""
-    track, previous = mido.MidiTrack(), 0
-    for tick, message in sorted(events, key=lambda event: event[0]):
-        message.time, previous = tick - previous, tick
-        track.append(message)
+    track, previous = mido.MidiTrack(events), 0
+    track.sort(key=lambda message: message.time)
+    for message in track:
+        message.time, previous = message.time - previous, message.time
     return track

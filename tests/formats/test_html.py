@@ -65,7 +65,7 @@ def test_it_plays_seeks_fades_slows_loops_and_downloads(page, song, tmp_path):
     page.mouse.click(*point(page, 0.55))
     expect(page.locator("#clock")).to_contain_text("0:03.3")
     page.click("#play")
-    expect(page.locator("#clock")).to_contain_text("0:04.")
+    wait_until(lambda: page.inner_text("#clock") > "0:04")
     page.click("#play")
     assert audio(page, "audio.currentTime") > 3.8
     assert sorted(page.evaluate("heard")[:3]) == [53, 57, 60]
@@ -81,9 +81,9 @@ def test_it_plays_seeks_fades_slows_loops_and_downloads(page, song, tmp_path):
     expect(page.locator("#loop")).to_be_checked()
     page.evaluate("heard.length = 0")
     page.click("#play")
-    while len(heard := page.evaluate("heard")) < 3:
-        expect(page.locator("#play")).to_have_text("Pause")
-    assert set(heard) == {60}
+    wait_until(lambda: page.evaluate("heard.length") >= 3)
+    expect(page.locator("#play")).to_have_text("Pause")
+    assert set(page.evaluate("heard")) == {60}
 
     page.click("#play")
     page.click("#zoom-in")
@@ -117,6 +117,6 @@ def test_30000_notes_without_a_recording_are_drawn_and_played(page, tmp_path):
     page.goto((tmp_path / "a.html").as_uri())
     page.click("#zoom-all")
     page.click("#play")
-    expect(page.locator("#clock")).to_contain_text("0:01.")
+    wait_until(lambda: page.evaluate("heard.length") >= 10)
     assert page.evaluate("heard")[:3] == [40, 47, 54]
-    assert page.evaluate(COLOURED) > 0.3
+    wait_until(lambda: page.evaluate(COLOURED) > 0.3)

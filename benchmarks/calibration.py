@@ -1,6 +1,5 @@
 """What `calibrate` gains on held-out clips, and which way of merging and predicting is best."""
 
-import shutil
 import tempfile
 import time
 from collections import defaultdict
@@ -51,8 +50,7 @@ def main(recordings: Path, work: Path | None) -> None:
 def _held_out(clips: list[Clip], takes: list[Clip]) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         for take in takes:
-            shutil.copy(take.path, folder)
-            shutil.copy(take.path.with_suffix(".notes.csv"), folder)
+            take.copy_to(folder)
         started_s = time.perf_counter()
         fitted = calibrate(folder).dictionary
         spent_s = time.perf_counter() - started_s

@@ -21,10 +21,9 @@ from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.level import LevelFollower
 from ost_transcribe.pitch import STANDARD_A4_HZ
 from ost_transcribe.processors import single_threaded_blas
-from ost_transcribe.spectrum import centred_frames
+from ost_transcribe.spectrum import FRAMES_PER_FFT, centred_frames
 
 _PRODUCTS = ("Conv", "Gemm", "MatMul")
-_FRAMES_PER_FFT = 32
 
 
 @click.command(help=__doc__)
@@ -50,8 +49,8 @@ def _cpu_s(work: Callable[[], object]) -> float:
 
 def _transform(frame_count: int) -> None:
     for size in load_model(None).settings.front_end.fft_sizes:
-        block = np.ones((_FRAMES_PER_FFT, size), np.float32)
-        for _ in range(frame_count // _FRAMES_PER_FFT):
+        block = np.ones((FRAMES_PER_FFT, size), np.float32)
+        for _ in range(frame_count // FRAMES_PER_FFT):
             np.fft.rfft(block, norm="forward")
 
 

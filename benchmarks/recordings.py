@@ -1,5 +1,6 @@
 """The labelled recordings: FOLDER/set/clip.flac, with clip.notes.csv beside each."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -19,6 +20,11 @@ class Clip:
     samples: Floats
     """Mono, at 16 kHz."""
     notes: list[Note]
+
+    def copy_to(self, folder: str | Path) -> None:
+        """Copy the recording and its reference."""
+        for path in (self.path, self.path.with_suffix(".notes.csv")):
+            shutil.copy(path, folder)
 
 
 def load_clips(folder: Path, pattern: str = "*/*.flac") -> list[Clip]:

@@ -1,6 +1,5 @@
 """Inputs for the speed benchmarks, made from the labelled recordings."""
 
-import shutil
 from pathlib import Path
 
 import av
@@ -57,8 +56,7 @@ class Workloads:
         """Return a folder of piano pieces with their references, as they were published."""
         (path := self._folder / f"takes{count}").mkdir(exist_ok=True)
         for clip in [clip for clip in self._clips if "piano" in clip.path.parent.name][:count]:
-            shutil.copy(clip.path, path)
-            shutil.copy(clip.path.with_suffix(".notes.csv"), path)
+            clip.copy_to(path)
         return path
 
     def note_table(self, count: int, seed: int) -> Path:

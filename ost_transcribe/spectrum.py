@@ -17,7 +17,7 @@ HOP_S = HOP_SAMPLES / SAMPLE_RATE_HZ
 FRAME_SAMPLES = 2048
 
 _DC_LEAKAGE_BINS = 48
-_FRAMES_PER_FFT = 32  # keeps the work arrays in the processor's cache
+FRAMES_PER_FFT = 32  # keeps the work arrays in the processor's cache
 
 
 def pitch_to_hz(pitch: Floats | float, a4_hz: float = STANDARD_A4_HZ) -> Floats:
@@ -57,9 +57,9 @@ def magnitude_spectra(frames: Floats, *, window_samples: int, fft_size: int) -> 
     window, dc_leakage = _window(window_samples, fft_size)
     first = (FRAME_SAMPLES - window_samples) // 2
     spectra = np.empty((len(frames), fft_size // 2 + 1), np.float32)
-    padded = np.zeros((min(len(frames), _FRAMES_PER_FFT), fft_size), np.float32)
-    for start in range(0, len(frames), _FRAMES_PER_FFT):
-        part = frames[start : start + _FRAMES_PER_FFT, first : first + window_samples]
+    padded = np.zeros((min(len(frames), FRAMES_PER_FFT), fft_size), np.float32)
+    for start in range(0, len(frames), FRAMES_PER_FFT):
+        part = frames[start : start + FRAMES_PER_FFT, first : first + window_samples]
         np.multiply(part, window, out=padded[: len(part), :window_samples])
         # Unless it has to scale the result, NumPy computes in float64, which is far slower.
         transform = np.fft.rfft(padded[: len(part)], norm="forward")

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Audio = NDArray[np.float64]  # shape (frames,) or (frames, channels)
 
 RATE = 44_100
+CBR_RATE = 48_000  # at 44.1 kHz, the LAME of PyAV 19 fails to flush some constant bit rates
 SECONDS = 6.0
 PEAK = 0.7
 FPS = 10
@@ -98,8 +99,6 @@ def ffmpeg(
     muxer: dict[str, str] | None = None,
 ) -> bytes:
     """Encode the piece in stereo with FFmpeg; `codec=None` leaves the sound out."""
-    if codec == "libmp3lame" and not vbr and rate == 44_100:
-        rate = 48_000  # at 44.1 kHz, the LAME of PyAV 19 fails to flush some constant bit rates
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=form, container_options=muxer) as container:
         if video:
@@ -176,8 +175,8 @@ def same_files() -> dict[str, bytes]:
     """Return files that hold the same music as clean.wav."""
     mono, stereo = piece(), panned(1, 0.8)
     wav = sndfile(mono)
-    mp3, m4a = ffmpeg("mp3", "libmp3lame"), ffmpeg("ipod", "aac")
-    untagged = ffmpeg("mp3", "libmp3lame", muxer={"id3v2_version": "0"})
+    mp3, m4a = ffmpeg("mp3", "libmp3lame", rate=CBR_RATE), ffmpeg("ipod", "aac")
+    untagged = ffmpeg("mp3", "libmp3lame", rate=CBR_RATE, muxer={"id3v2_version": "0"})
     bext = chunk(b"bext", b"Take 1".ljust(602, b"\0"))
     fragmented = {"movflags": "empty_moov", "frag_duration": "1000000"}
     rates = (8000, 11_025, 16_000, 22_050, 32_000, 48_000, 88_200, 96_000, 192_000)
@@ -203,7 +202,7 @@ def same_files() -> dict[str, bytes]:
         "opus.opus": ffmpeg("ogg", "libopus", rate=48_000),
         "mp3_cbr.mp3": mp3,
         "mp3_vbr.mp3": ffmpeg("mp3", "libmp3lame", vbr=True),
-        "mp3_cbr_no_xing.mp3": ffmpeg("mp3", "libmp3lame", muxer=NO_XING),
+        "mp3_cbr_no_xing.mp3": ffmpeg("mp3", "libmp3lame", rate=CBR_RATE, muxer=NO_XING),
         "mp3_vbr_no_xing.mp3": ffmpeg("mp3", "libmp3lame", vbr=True, muxer=NO_XING),
         "mp3_vbr_22k.mp3": ffmpeg("mp3", "libmp3lame", rate=22_050, vbr=True),
         "mp3_cover_art.mp3": id3_with_cover() + untagged,

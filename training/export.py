@@ -59,7 +59,7 @@ def export(network: Network, path: Path) -> None:
     graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            Inference(network).eval(),
+            Inference(network),
             example,
             graph,
             input_names=["bands", "level_db", "kernel"],

@@ -33,8 +33,7 @@ class Evidence:
         rows: range,
     ) -> None:
         self._spectra, self._recipe, self._rows = spectra, recipe, rows
-        self._partials_hz = dictionary.partials_hz(a4_hz)[rows, :_NOVELTY_PARTIALS]
-        self._partial_weights = dictionary.partial_weights[rows, :_NOVELTY_PARTIALS]
+        self._dictionary, self._a4_hz = dictionary, a4_hz
         unmixed = unmixer_for(dictionary, recipe, a4_hz, rows)(spectra)[:, :-1]
         self._activations = unmixed.astype(np.float32) * _tonality(spectra)[:, None]
         self._new_energy = _new_energy(spectra)
@@ -79,7 +78,8 @@ class Evidence:
         frames, rows = at = np.nonzero(self.candidates)
         level, lasting = self._level[frames, 0], self._lasting[at] + 1e-12
         flux = self._new_energy.sum(axis=1) + 1e-12
-        bins = _nearest_bins(self._partials_hz[rows, 0])
+        partials_hz, weights = _partials(self._dictionary, self._a4_hz, self._rows)
+        bins = _nearest_bins(partials_hz[rows, 0])
         height = (PITCHES[self._rows][rows] - 61) / 20
         ratios = {
             "onset": self.onset_odds[at],
@@ -91,17 +91,18 @@ class Evidence:
             "attack_timing": (flux / shifted(flux, range(-4, 5)).max(axis=0))[frames],
             "new_fundamental": 5 * self._new_energy[frames, bins] / level,
             "fundamental": 2 * shifted(self._spectra, range(3, 4))[0, frames, bins] / level,
-            **self._timbre_ratios(frames, rows),
+            **self._timbre_ratios(frames, partials_hz[rows], weights[rows]),
         }
         cues = {name: np.log(ratio + 0.02) for name, ratio in ratios.items()}
         cues |= {"constant": np.ones(len(rows)), "height": height, "extremity": height**2}
         return np.column_stack([cues[name] for name in ONSET_CUES])
 
-    def _timbre_ratios(self, frames: Integers, rows: Integers) -> dict[str, Floats]:
+    def _timbre_ratios(
+        self, frames: Integers, partials_hz: Floats, weights: Floats
+    ) -> dict[str, Floats]:
         """Return how the partials at these onsets compare with the dictionary's."""
-        partials_hz = self._partials_hz[rows]
         in_range = partials_hz < BINS_HZ[-1]
-        weights = self._partial_weights[rows] * in_range
+        weights = weights * in_range
         weights /= weights.sum(axis=1, keepdims=True)
         around = shifted(_widened(self._spectra), range(-4, 4, 7))
         amplitudes = around[:, frames[:, None], _nearest_bins(partials_hz)] * in_range
@@ -114,6 +115,12 @@ class Evidence:
         }
 
 
+def _partials(dictionary: Dictionary, a4_hz: float, rows: range) -> tuple[Floats, Floats]:
+    """Return the (pitches, partials) frequencies and weights that count as evidence."""
+    counted = rows, slice(_NOVELTY_PARTIALS)
+    return dictionary.partials_hz(a4_hz)[counted], dictionary.partial_weights[counted]
+
+
 def _nearest_bins(hz: Floats) -> Integers:
     return np.searchsorted((BINS_HZ[:-1] + BINS_HZ[1:]) / 2, hz)
 
@@ -121,11 +128,10 @@ def _nearest_bins(hz: Floats) -> Integers:
 @lru_cache(maxsize=16)
 def _partial_bins(dictionary: Dictionary, a4_hz: float, rows: range) -> Floats:
     """Return the (bins, pitches) weight that each bin has as a partial of each pitch."""
-    partials_hz = dictionary.partials_hz(a4_hz)[rows, :_NOVELTY_PARTIALS]
+    partials_hz, weights = _partials(dictionary, a4_hz, rows)
     reach_hz = 12 + 0.005 * partials_hz
     nearness = np.maximum(1 - np.abs(BINS_HZ[:, None, None] - partials_hz) / reach_hz, 0)
-    weights = np.sqrt(dictionary.partial_weights[rows, :_NOVELTY_PARTIALS])
-    return (nearness * weights).sum(axis=2).astype(np.float32)
+    return (nearness * np.sqrt(weights)).sum(axis=2).astype(np.float32)
 
 
 def _new_energy(spectra: Floats) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 from benchmarks.recordings import Clip, as_row, load_clips, scores_by_set
 from benchmarks.tables import print_table
 from ost_transcribe import Note, Transcriber, evaluate, transcribe
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.formats.suffixes import read_notes
 from ost_transcribe.settings import METHODS
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 
 
 @click.command(help=__doc__)

@@ -11,8 +11,8 @@ import pretty_midi
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.formats.suffixes import read_notes
-from ost_transcribe.key import Key
-from ost_transcribe.notes import Note
+from ost_transcribe.music.key import Key
+from ost_transcribe.music.notes import Note
 
 _EXCERPT_S = 40.0
 

@@ -13,10 +13,10 @@ from benchmarks.spectra import bin_cost, hellinger, measure_instrument
 from benchmarks.tables import print_table
 from ost_transcribe import calibrate, evaluate, transcribe
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.calibration.fit import predict_histograms
-from ost_transcribe.dictionary import PARTIAL_COUNT, Dictionary
-from ost_transcribe.pitch import LOWEST_PITCH
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.methods.dictionary import PARTIAL_COUNT, Dictionary
+from ost_transcribe.music.pitch import LOWEST_PITCH
 from ost_transcribe.transport import StructuredEstimator, barycenter, sinkhorn
 from training.render import prepare_bank
 

@@ -13,15 +13,15 @@ from benchmarks.tables import print_table
 from ost_transcribe import transcribe
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.file import FileRecording
-from ost_transcribe.decode.bands import transport_kernel
-from ost_transcribe.decode.learned import LearnedScorer
-from ost_transcribe.decode.model import load_model, model_path
-from ost_transcribe.decode.stream import FILE_PACE
+from ost_transcribe.audio.level import LevelFollower
+from ost_transcribe.audio.spectrum import FRAMES_PER_FFT, centred_frames
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.level import LevelFollower
-from ost_transcribe.pitch import STANDARD_A4_HZ
-from ost_transcribe.processors import single_threaded_blas
-from ost_transcribe.spectrum import FRAMES_PER_FFT, centred_frames
+from ost_transcribe.methods.learned.bands import transport_kernel
+from ost_transcribe.methods.learned.method import LearnedMethod
+from ost_transcribe.methods.learned.model import load_model, model_path
+from ost_transcribe.methods.stream import FILE_BUFFERING
+from ost_transcribe.music.pitch import STANDARD_A4_HZ
+from ost_transcribe.system.processors import single_threaded_blas
 
 _PRODUCTS = ("Conv", "Gemm", "MatMul")
 
@@ -59,14 +59,14 @@ def _products_s(frames: Floats) -> float:
     import onnxruntime  # after the package, which turns its telemetry off
 
     model, dictionary, level = load_model(None), load_dictionary("general"), LevelFollower()
-    scorer = LearnedScorer(model, dictionary, "final")
+    scorer = LearnedMethod(model, dictionary, "final")
     kernel = transport_kernel(model.settings.front_end, dictionary)
     with tempfile.TemporaryDirectory() as folder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.enable_profiling = 1, True
         options.profile_file_prefix = str(Path(folder, "profile"))
         session = onnxruntime.InferenceSession(model_path(None), options)
-        for block in np.array_split(frames, max(len(frames) // FILE_PACE.block_frames, 1)):
+        for block in np.array_split(frames, max(len(frames) // FILE_BUFFERING.block_frames, 1)):
             bands, peaks_db = scorer.analyse(block, STANDARD_A4_HZ)
             session.run(
                 None, {"bands": bands, "level_db": level.follow(peaks_db), "kernel": kernel}

@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 
 from benchmarks.recordings import Clip, load_clips
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 
 _COMMAND = [
     sys.executable,

@@ -10,13 +10,13 @@ import numpy as np
 from benchmarks.recordings import Clip, load_clips
 from benchmarks.tables import print_table
 from ost_transcribe.arrays import Booleans, Floats
-from ost_transcribe.decode.activations import BINS_HZ, ost_spectra, unmixer_for
-from ost_transcribe.decode.recipes import RECIPES
-from ost_transcribe.dictionary import PITCHES
+from ost_transcribe.audio.spectrum import HOP_S, centred_frames, pitch_to_hz
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.pitch import LOWEST_PITCH, PITCH_COUNT
-from ost_transcribe.processors import single_threaded_blas
-from ost_transcribe.spectrum import HOP_S, centred_frames, pitch_to_hz
+from ost_transcribe.methods.dictionary import PITCHES
+from ost_transcribe.methods.ost.recipes import RECIPES
+from ost_transcribe.methods.ost.unmixing import BINS_HZ, ost_spectra, unmixer_for
+from ost_transcribe.music.pitch import LOWEST_PITCH, PITCH_COUNT
+from ost_transcribe.system.processors import single_threaded_blas
 
 _PLCA_ITERATIONS = 100
 _PLCA_WIDTH_HZ, _PLCA_DAMPING = 6.0, 0.6

@@ -18,7 +18,7 @@ from benchmarks.recordings import Clip, as_row, load_clips, scores_by_set
 from benchmarks.tables import print_table
 from ost_transcribe import Note, transcribe
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ as RATE_HZ
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ as RATE_HZ
 
 _NOISE_S = 20
 _SPEECH = "The train to the coast leaves at half past nine, so please have your tickets ready. " * 4

@@ -5,7 +5,7 @@ import numpy as np
 
 from benchmarks.tables import print_table
 from ost_transcribe import Note, evaluate, transcribe
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from training.chance import Chance
 from training.music.invented import melody
 from training.music.notes import tidy

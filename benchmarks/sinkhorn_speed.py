@@ -14,7 +14,7 @@ import torch
 from benchmarks.spectra import bin_cost
 from benchmarks.tables import print_table
 from ost_transcribe.arrays import Floats
-from ost_transcribe.processors import single_threaded_blas
+from ost_transcribe.system.processors import single_threaded_blas
 from ost_transcribe.transport import sharp_gradient, sinkhorn
 
 _REG, _ACCURACY = 0.01, 1e-6

@@ -6,7 +6,7 @@ from ost_transcribe import Note
 from ost_transcribe.arrays import Floats
 from ost_transcribe.calibration.partials import measure_notes
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.pitch import STANDARD_A4_HZ
+from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from training.sound.bank import Instrument
 
 

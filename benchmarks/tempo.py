@@ -12,9 +12,9 @@ import numpy as np
 from benchmarks.annotated_scores import Annotated, guitar_performances, played_scores
 from benchmarks.tables import print_table
 from ost_transcribe import transcribe
+from ost_transcribe.analysis.grid_estimation import estimate_grid
+from ost_transcribe.analysis.key_estimation import estimate_key
 from ost_transcribe.arrays import Floats
-from ost_transcribe.notation.grid import estimate_grid
-from ost_transcribe.notation.keys import estimate_key
 
 
 @click.command(help=__doc__)

@@ -9,7 +9,7 @@ import soxr
 
 from benchmarks.recordings import load_clips
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 
 RATE_HZ = 44_100
 _OPTIONS = {"aac": {"b": "192000"}, "libmp3lame": {"flags": "+qscale", "global_quality": "236"}}

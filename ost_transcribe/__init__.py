@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ost_transcribe.api import transcribe
     from ost_transcribe.calibration.run import calibrate
     from ost_transcribe.errors import InputError
     from ost_transcribe.evaluation.compare import evaluate
-    from ost_transcribe.notes import Note, NoteEvent
-    from ost_transcribe.pipeline import Transcriber
+    from ost_transcribe.music.notes import Note, NoteEvent
+    from ost_transcribe.music.piece import Part
+    from ost_transcribe.pipeline import Transcriber, read, transcribe
     from ost_transcribe.settings import Settings
     from ost_transcribe.transcription import Transcription
 
@@ -17,24 +17,28 @@ __all__ = [
     "InputError",
     "Note",
     "NoteEvent",
+    "Part",
     "Settings",
     "Transcriber",
     "Transcription",
     "calibrate",
     "evaluate",
+    "read",
     "transcribe",
 ]
 
 _MODULES = {
     "InputError": "errors",
-    "Note": "notes",
-    "NoteEvent": "notes",
+    "Note": "music.notes",
+    "NoteEvent": "music.notes",
+    "Part": "music.piece",
     "Settings": "settings",
     "Transcriber": "pipeline",
     "Transcription": "transcription",
     "calibrate": "calibration.run",
     "evaluate": "evaluation.compare",
-    "transcribe": "api",
+    "read": "pipeline",
+    "transcribe": "pipeline",
 }
 
 

@@ -1,20 +1,85 @@
-"""The one path from sound to notes. Files, folders, pipes and microphones all feed it."""
+"""The one path from sound, or from a file of notes, to a finished piece."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.mixing import Resampler, as_float_samples
-from ost_transcribe.decode.builder import NoteBuilder
-from ost_transcribe.decode.methods import make_scorer
-from ost_transcribe.decode.stream import FILE_PACE, LIVE_PACE, ScoreStream
+from ost_transcribe.audio.opening import open_recording
+from ost_transcribe.audio.recording import Recording
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.notation.timing import NO_PULSE, arrange
-from ost_transcribe.notes import NoteEvent
-from ost_transcribe.settings import Settings
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.formats.suffixes import is_notes, read_piece
+from ost_transcribe.methods.choice import make_method
+from ost_transcribe.methods.stream import FILE_BUFFERING, LIVE_BUFFERING, ActivationStream
+from ost_transcribe.music.instruments import UNNAMED
+from ost_transcribe.music.notes import NoteEvent
+from ost_transcribe.music.piece import Part, Piece
+from ost_transcribe.settings import Settings, settings_from
+from ost_transcribe.system.processors import single_threaded_blas, usable_cores
+from ost_transcribe.tracking.builder import NoteBuilder
 from ost_transcribe.transcription import Transcription
+
+Progress = Callable[[float, float | None], None]
+"""Called with the seconds of sound done, and the total where the file states one."""
+
+_MOST_THREADS = 4  # past this, decoding cannot keep up
+
+
+def transcribe(
+    audio: str | os.PathLike[str] | ArrayLike,
+    sample_rate: int | None = None,
+    *,
+    progress: Progress | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Transcription:
+    """Return the music of a file, or of an array of samples at `sample_rate` Hz.
+
+    The options are the command line's, such as `method="ost-eg"` or `min_pitch="E2"`: see
+    `Settings`. Anything that cannot be used raises `InputError`.
+    """
+    if isinstance(audio, str | os.PathLike) and is_notes(Path(audio)):
+        return read(audio, **options)
+    settings = settings_from(options)
+    recording = open_recording(audio, sample_rate, settings)
+    with single_threaded_blas():
+        piece = _listen(
+            recording, settings, threads or min(usable_cores(), _MOST_THREADS), progress
+        )
+        if settings.bends:
+            from ost_transcribe.tracking.bends import with_bends
+
+            piece = with_bends(piece, recording)
+        return Transcription.of(piece, settings)
+
+
+def read(path: str | os.PathLike[str], **options: Any) -> Transcription:
+    """Return the music of a MIDI, JAMS, JSON or table file. The options are `transcribe`'s."""
+    settings = settings_from(options)
+    return Transcription.of(read_piece(Path(path), columns=settings.columns), settings)
+
+
+def _listen(
+    recording: Recording, settings: Settings, threads: int, progress: Progress | None
+) -> Piece:
+    transcriber = Transcriber(replace(settings, bends=False), threads=threads)
+    done_s = 0.0
+    for chunk in recording.chunks():
+        transcriber.push(chunk)
+        done_s += len(chunk) / SAMPLE_RATE_HZ
+        if progress:
+            progress(done_s, recording.expected_duration_s)
+    piece = transcriber.as_heard()
+    warnings = (*recording.warnings, *piece.warnings)
+    return replace(piece, source=recording.path, sound=recording, warnings=warnings)
 
 
 class Transcriber:
@@ -37,10 +102,12 @@ class Transcriber:
             raise InputError("bends need a second look at the sound: use `transcribe`")
         self._dictionary = load_dictionary(settings.dictionary)
         self._resampler = Resampler(sample_rate)
-        scorer = make_scorer(settings, self._dictionary, live=live)
-        pace = LIVE_PACE if live else FILE_PACE
-        self._scores = ScoreStream(scorer, pace, a4_hz=settings.fixed_a4_hz, threads=threads)
-        self._builder = NoteBuilder(settings, self._dictionary, scorer.thresholds, pace)
+        scorer = make_method(settings, self._dictionary, live=live)
+        buffering = LIVE_BUFFERING if live else FILE_BUFFERING
+        self._scores = ActivationStream(
+            scorer, buffering, a4_hz=settings.fixed_a4_hz, threads=threads
+        )
+        self._builder = NoteBuilder(settings, self._dictionary, scorer.thresholds, buffering)
         self._sample_count = 0
         self._finished = False
 
@@ -62,22 +129,24 @@ class Transcriber:
         return events + self._builder.flush()
 
     def finish(self) -> Transcription:
-        """End the input, and return all the notes."""
+        """End the input, and return all the music."""
+        return Transcription.of(self.as_heard(), self._settings)
+
+    def as_heard(self) -> Piece:
+        """End the input, and return the parts before any analysis."""
         self.flush()
         program = self._settings.program
-        notes, grid, key = arrange(self._builder.notes(), self._settings)
-        no_pulse = self._settings.wants_grid and grid is None and bool(notes)
-        return Transcription(
-            notes=notes,
-            grid=grid,
-            metre=self._settings.given_metre,
-            key=key,
+        part = Part(
+            UNNAMED,
+            self._builder.notes(),
+            given_program=self._dictionary.program if program is None else program,
             one_staff=self._dictionary.one_staff or self._settings.mono,
-            warnings=(NO_PULSE,) * no_pulse,
+        )
+        return Piece(
+            parts=[part],
             start_s=self._settings.start,
             duration_s=round(self._settings.start + self._builder.heard_s, 4),
             tuning_hz=self._scores.a4_hz,
-            program=self._dictionary.program if program is None else program,
         )
 
     def _take(self, samples: Floats) -> list[NoteEvent]:

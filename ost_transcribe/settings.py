@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ost_transcribe.errors import InputError
-from ost_transcribe.key import Key
-from ost_transcribe.metre import Metre, parse_quantize
-from ost_transcribe.notes import LONGEST_RECORDING_S
-from ost_transcribe.pitch import parse_pitch
+from ost_transcribe.music.grid import Metre, parse_quantize
+from ost_transcribe.music.instruments import instruments_named
+from ost_transcribe.music.key import Key
+from ost_transcribe.music.notes import LONGEST_RECORDING_S
+from ost_transcribe.music.pitch import parse_pitch
 
 if TYPE_CHECKING:
-    from ost_transcribe.dictionary import Dictionary
+    from ost_transcribe.methods.dictionary import Dictionary
 
 OST_METHODS = ("ost", "ost-e", "ost-g", "ost-eg")
 METHODS = ("learned", *OST_METHODS)
 DEFAULT_SENSITIVITY = 0.5
+TEMPO_FACTORS = {"half": 0.5, "double": 2.0}
+SCORE_SUFFIXES = (".musicxml", ".mxl", ".pdf")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,12 +47,30 @@ class Settings:
     tuning: str | float = "auto"
     mono: bool = False
     bends: bool = False
+    audio_track: int | None = None
+    columns: str | None = None
+
+    instrument: str | Sequence[str] = ()
+    only: str | Sequence[str] = ()
+    one_track: bool = False
+    ringing: bool = False
+    transpose: int = 0
+    snap: bool = False
+
+    chords: bool = False
+    tab: bool = False
+    open_strings: str | None = None
+    capo: int = 0
+    lead_sheet: bool = False
 
     tempo: str | float | None = None
+    tempo_near: float | None = None
     metre: str | None = None
     key: str | None = None
     first_beat: float | None = None
     quantize: int | str | None = None
+    needs_bars: bool = False
+    """Whether to guess bars even where there is no steady pulse, as a score has to."""
 
     harmonic_penalty: float | None = None
     smoothing: float | None = None
@@ -71,6 +92,10 @@ class Settings:
         lowest, highest = self.pitch_limits
         if lowest and highest and lowest > highest:
             raise InputError(f"min-pitch {self.min_pitch} lies above max-pitch {self.max_pitch}")
+        check_range("transpose", self.transpose, -48, 48, whole=True)
+        check_range("capo", self.capo, 0, 12, whole=True)
+        for names in (self.instrument, self.only):
+            instruments_named(names)
         self._check_method_options()
         self._check_timing_options()
 
@@ -81,7 +106,14 @@ class Settings:
 
     @property
     def fixed_bpm(self) -> float | None:
-        return _number_unless_auto("tempo", self.tempo, "beats a minute")
+        if str(self.tempo).lower() in TEMPO_FACTORS:
+            return None
+        return _number_unless_auto("tempo", self.tempo, "half, double or beats a minute")
+
+    @property
+    def tempo_factor(self) -> float:
+        """What `tempo="half"` or `"double"` does to the beat that is found."""
+        return TEMPO_FACTORS.get(str(self.tempo).lower(), 1.0)
 
     @property
     def given_metre(self) -> Metre | None:
@@ -90,7 +122,16 @@ class Settings:
     @property
     def wants_grid(self) -> bool:
         """Whether an option needs beats. All but `tempo` itself then imply `tempo="auto"`."""
-        return any(x is not None for x in (self.tempo, self.metre, self.first_beat, self.quantize))
+        hints = (self.tempo, self.tempo_near, self.metre, self.first_beat, self.quantize)
+        return self.needs_bars or self.wants_chords or any(hint is not None for hint in hints)
+
+    @property
+    def wants_chords(self) -> bool:
+        return self.chords or self.lead_sheet
+
+    @property
+    def wants_tablature(self) -> bool:
+        return self.tab or bool(self.open_strings or self.capo)
 
     @property
     def pitch_limits(self) -> tuple[int | None, int | None]:
@@ -107,6 +148,7 @@ class Settings:
 
     def _check_timing_options(self) -> None:
         check_range("tempo", self.fixed_bpm, 20, 400)
+        check_range("tempo-near", self.tempo_near, 20, 400)
         check_range("first-beat", self.first_beat, 0, LONGEST_RECORDING_S)
         for value, parse in (
             (self.metre, Metre.parse),
@@ -129,30 +171,21 @@ class Settings:
             raise InputError(f"a model is for the learned method, not for {self.method}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scoring:
-    """How to read and compare two sets of notes. The defaults are mir_eval's."""
-
-    onset_tolerance: float = 0.05
-    pitch_tolerance: float = 50.0
-    """In cents. The other tolerances are in seconds."""
-    offset_ratio: float = 0.2
-    offset_tolerance: float = 0.05
-    pedal: bool = True
-    columns: str | None = None
-
-    def __post_init__(self) -> None:
-        check_range("onset-tolerance", self.onset_tolerance, 0, 10)
-        check_range("pitch-tolerance", self.pitch_tolerance, 0, 1200)
-        check_range("offset-ratio", self.offset_ratio, 0, 100)
-        check_range("offset-tolerance", self.offset_tolerance, 0, 100)
+def settings_from(options: dict[str, Any]) -> Settings:
+    if unknown := options.keys() - {field.name for field in fields(Settings)}:
+        raise InputError(f"there is no option {min(unknown)!r}")
+    return Settings(**options)
 
 
-def with_implied_tempo(options: dict[str, Any], suffixes: Iterable[str]) -> dict[str, Any]:
-    """Return the options with `tempo="auto"` if sheet music is among the outputs."""
-    if options.get("tempo") is None and ".musicxml" in map(str.lower, suffixes):
-        return options | {"tempo": "auto"}
-    return options
+def with_implied_options(options: dict[str, Any], suffixes: Iterable[str]) -> dict[str, Any]:
+    """Return the options with those that these outputs need, so that all of them agree."""
+    wanted = {suffix.lower() for suffix in suffixes}
+    implied = {
+        "needs_bars": not wanted.isdisjoint((*SCORE_SUFFIXES, ".tab")),
+        "chords": ".lab" in wanted,
+        "tab": ".tab" in wanted,
+    }
+    return options | {name: True for name, needed in implied.items() if needed}
 
 
 def _number_unless_auto(name: str, value: str | float | None, meaning: str) -> float | None:

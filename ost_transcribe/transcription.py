@@ -1,15 +1,17 @@
-"""The result of transcribing, as Python callers get it."""
+"""A finished piece as Python callers get it: one that can be saved."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ost_transcribe.analysis.steps import analyse
 from ost_transcribe.formats.midi_writer import to_pretty_midi
 from ost_transcribe.formats.suffixes import encoder_for
-from ost_transcribe.output import check_writable, write_atomically
-from ost_transcribe.piece import Piece
+from ost_transcribe.music.piece import Piece
+from ost_transcribe.settings import Settings, with_implied_options
+from ost_transcribe.system.output import check_writable, write_atomically
 
 if TYPE_CHECKING:
     from pretty_midi import PrettyMIDI
@@ -17,17 +19,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Transcription(Piece):
-    """The notes of one recording, in time order."""
+    settings: Settings = field(default_factory=Settings, repr=False, compare=False)
 
-    warnings: tuple[str, ...] = ()
-    """What the user should know about this result, such as that the recording was truncated."""
+    @classmethod
+    def of(cls, piece: Piece, settings: Settings) -> Transcription:
+        """Return the piece, analysed as the settings ask."""
+        analysed = analyse(piece, settings)
+        return cls(**{f.name: getattr(analysed, f.name) for f in fields(Piece)}, settings=settings)
+
+    def encode(self, path: Path) -> bytes:
+        """Return the file's contents, after any analysis that its format needs and this lacks."""
+        needed = replace(self.settings, **with_implied_options({}, [path.suffix]))
+        return encoder_for(path)(self if needed == self.settings else analyse(self, needed))
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write the format that the suffix names. Only `force` replaces an existing file."""
         path = Path(path)
-        encode = encoder_for(path)
+        encoder_for(path)
         check_writable(path, force=force, inputs=[self.source] if self.source else [])
-        write_atomically(path, encode(self), force=force)
+        write_atomically(path, self.encode(path), force=force)
 
     def to_pretty_midi(self) -> PrettyMIDI:
         return to_pretty_midi(self)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from ost_transcribe import InputError, Note, Settings, Transcriber, evaluate, transcribe
+from ost_transcribe.audio.spectrum import HOP_SAMPLES, centred_frames, magnitude_spectra
 from ost_transcribe.settings import METHODS
-from ost_transcribe.spectrum import HOP_SAMPLES, centred_frames, magnitude_spectra
 from tests.sounds import EXAMPLE, EXAMPLE_NOTES, PIECE_NOTES, RATE, glide, play
 
 SCALE = [Note(0.3 + 0.4 * i, 0.6 + 0.4 * i, p) for i, p in enumerate((60, 62, 64, 65, 67, 69, 71))]

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from ost_transcribe.decode.bands import FrontEnd
 from ost_transcribe.formats.dictionary_file import load_dictionary
+from ost_transcribe.methods.learned.bands import FrontEnd
 from tests.sounds import PIECE_NOTES, RATE
 from training.chance import Chance
 from training.clips import analyse, load_shard, save_shard

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 import torch
 
-from ost_transcribe.decode.bands import FrontEnd
 from ost_transcribe.errors import InputError
-from ost_transcribe.output import check_writable
+from ost_transcribe.methods.learned.bands import FrontEnd
+from ost_transcribe.system.output import check_writable
 from training.clips import load_shard
 from training.export import export
 from training.network import Network

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.decode.bands import FrontEnd, transport_kernel
-from ost_transcribe.decode.scores import FRAME, LOUDNESS, OFFSET, ONSET
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.pitch import PITCH_COUNT
+from ost_transcribe.methods.activations import FRAME, LOUDNESS, OFFSET, ONSET
+from ost_transcribe.methods.learned.bands import FrontEnd, transport_kernel
+from ost_transcribe.music.pitch import PITCH_COUNT
 from training.chance import Chance
 from training.clips import STORED_SCALE, Clip
 from training.network import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB

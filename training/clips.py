@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.decode.bands import BandAnalyser, FrontEnd
-from ost_transcribe.dictionary import PITCHES, Dictionary
+from ost_transcribe.audio.level import LevelFollower
+from ost_transcribe.audio.spectrum import HOP_S, centred_frames, hz_to_pitch
 from ost_transcribe.formats.dictionary_file import SHIPPED_NAMES
-from ost_transcribe.level import LevelFollower
-from ost_transcribe.pitch import LOWEST_PITCH
-from ost_transcribe.spectrum import HOP_S, centred_frames, hz_to_pitch
+from ost_transcribe.methods.dictionary import PITCHES, Dictionary
+from ost_transcribe.methods.learned.bands import BandAnalyser, FrontEnd
+from ost_transcribe.music.pitch import LOWEST_PITCH
 
 STORED_SCALE = 256  # centres the magnitudes in float16's range
 _PARTIAL_FRAMES = 15

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 
 from ost_transcribe import calibrate
-from ost_transcribe.pitch import pitch_name
+from ost_transcribe.music.pitch import pitch_name
 from training.render import prepare_bank
 from training.sound.bank import BANK_RATE_HZ, Instrument
 

@@ -6,8 +6,8 @@ import click
 import numpy as np
 import soundfile
 
-from ost_transcribe.pitch import parse_pitch
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.music.pitch import parse_pitch
 from training.chance import Chance
 from training.music.notes import PlayedNote, tidy
 from training.sound.filters import to_samples

@@ -1,4 +1,4 @@
-"""Writes a network as the ONNX file that `ost_transcribe.decode.model` reads."""
+"""Writes a network as the ONNX file that `ost_transcribe.methods.learned.model` reads."""
 
 import copy
 import io
@@ -9,10 +9,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from ost_transcribe.decode.bands import PARTIAL_GROUPS
-from ost_transcribe.decode.model import METADATA_KEY, Head, ModelSettings
-from ost_transcribe.decode.scores import LOUDNESS, Thresholds
-from ost_transcribe.pitch import PITCH_COUNT
+from ost_transcribe.methods.activations import LOUDNESS, Thresholds
+from ost_transcribe.methods.learned.bands import PARTIAL_GROUPS
+from ost_transcribe.methods.learned.model import METADATA_KEY, Head, ModelSettings
+from ost_transcribe.music.pitch import PITCH_COUNT
 from training.network import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB, Network, TimeBlocks
 
 # The final head sees 29 frames back and 19 ahead, but the outer ones make no measurable difference.

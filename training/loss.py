@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
-from ost_transcribe.decode.scores import LOUDNESS, OFFSET, ONSET
+from ost_transcribe.methods.activations import LOUDNESS, OFFSET, ONSET
 from training.batches import Batch
 from training.network import Network
 

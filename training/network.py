@@ -14,9 +14,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ost_transcribe.decode.bands import PARTIAL_GROUPS, FrontEnd
-from ost_transcribe.decode.scores import FRAME, LOUDNESS, OFFSET
-from ost_transcribe.pitch import PITCH_COUNT
+from ost_transcribe.methods.activations import FRAME, LOUDNESS, OFFSET
+from ost_transcribe.methods.learned.bands import PARTIAL_GROUPS, FrontEnd
+from ost_transcribe.music.pitch import PITCH_COUNT
 
 LOUDNESS_UNIT_DB = 10.0
 LEVEL_LEAD_FRAMES = 2  # loudness is relative to the level just after the attack

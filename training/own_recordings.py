@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from ost_transcribe.audio.file import FileRecording
-from ost_transcribe.decode.bands import FrontEnd
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.tuning import estimate_a4_hz
 from ost_transcribe.errors import InputError
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.settings import Scoring
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
-from ost_transcribe.tuning import estimate_a4_hz
+from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.methods.learned.bands import FrontEnd
 from training.clips import Clip, analyse
 from training.scenes import CLIP_S
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ost_transcribe.decode.bands import FrontEnd
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.pitch import STANDARD_A4_HZ
+from ost_transcribe.methods.learned.bands import FrontEnd
+from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from training.chance import Chance
 from training.clips import Clip, analyse, save_shard
 from training.music.scores import Library

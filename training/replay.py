@@ -7,11 +7,11 @@ import numpy as np
 import torch
 
 from ost_transcribe.audio.file import FileRecording
-from ost_transcribe.decode.bands import BandAnalyser, FrontEnd, transport_kernel
+from ost_transcribe.audio.level import LevelFollower
+from ost_transcribe.audio.spectrum import centred_frames
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.level import LevelFollower
-from ost_transcribe.pitch import STANDARD_A4_HZ
-from ost_transcribe.spectrum import centred_frames
+from ost_transcribe.methods.learned.bands import BandAnalyser, FrontEnd, transport_kernel
+from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from training.export import Inference
 from training.network import Network
 

@@ -10,9 +10,9 @@ import av
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.mixing import CHUNK_SAMPLES, Resampler, as_float_samples, to_mono
 from ost_transcribe.audio.recording import Recording
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.audio.track import Track
 from ost_transcribe.errors import InputError, blame
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 
 _OPEN_OPTIONS = {
     "protocol_whitelist": "file",  # a playlist must not make FFmpeg fetch anything

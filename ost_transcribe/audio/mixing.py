@@ -6,9 +6,9 @@ import av
 import numpy as np
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.errors import InputError
 from ost_transcribe.settings import check_range
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
 
 SAMPLE_RATES_HZ = (4_000, 768_000)
 MOST_CHANNELS = 64

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.mixing import CHUNK_SAMPLES, Resampler, as_float_samples, to_mono
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.errors import InputError
-from ost_transcribe.notes import LONGEST_RECORDING_S
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.music.notes import LONGEST_RECORDING_S
 
 
 class Recording(ABC):

@@ -4,8 +4,8 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
-from ost_transcribe.folders import visible_files
 from ost_transcribe.formats.suffixes import is_audio
+from ost_transcribe.system.folders import visible_files
 
 
 def plan_outputs(folder: Path, output: Path, suffix: str, failures: list[str]) -> dict[Path, str]:

@@ -8,16 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ost_transcribe.api import transcribe
 from ost_transcribe.batch.plan import plan_outputs
 from ost_transcribe.batch.record import RECORD_NAME, Record, Standing, digest
-from ost_transcribe.decode.model import model_path
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.formats.dictionary_file import encode_dictionary, load_dictionary
 from ost_transcribe.formats.suffixes import encoder_for
-from ost_transcribe.output import check_writable, write_atomically
-from ost_transcribe.pipeline import Transcriber
-from ost_transcribe.settings import Settings, with_implied_tempo
+from ost_transcribe.methods.learned.model import model_path
+from ost_transcribe.pipeline import Transcriber, transcribe
+from ost_transcribe.settings import Settings, with_implied_options
+from ost_transcribe.system.output import check_writable, write_atomically
 
 
 @dataclass
@@ -60,7 +59,7 @@ class Batch:
         force: bool = False,
         **options: Any,
     ) -> None:
-        options = with_implied_tempo(options, [suffix])
+        options = with_implied_options(options, [suffix])
         settings = Settings(**options)
         Transcriber(replace(settings, bends=False))
         encoder_for(Path(f"output{suffix}"))
@@ -166,7 +165,7 @@ class Batch:
 def _transcribe_one(recording: Path, name: Path, options: dict[str, Any]) -> _Result:
     transcription = transcribe(recording, threads=1, **options)
     audio_s = transcription.duration_s - transcription.start_s
-    return _Result(encoder_for(name)(transcription), audio_s, transcription.warnings)
+    return _Result(transcription.encode(name), audio_s, transcription.warnings)
 
 
 def _settings_digest(settings: Settings) -> str:

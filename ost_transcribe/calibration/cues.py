@@ -6,15 +6,15 @@ import numpy as np
 from scipy.special import expit
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.level import LevelFollower
+from ost_transcribe.audio.spectrum import HOP_S, centred_frames
 from ost_transcribe.calibration.segments import Segment
-from ost_transcribe.decode.peaks import PeakScorer
-from ost_transcribe.decode.recipes import RECIPES
-from ost_transcribe.dictionary import ONSET_CUES, Dictionary
 from ost_transcribe.evaluation.matching import match_nearby
-from ost_transcribe.level import LevelFollower
-from ost_transcribe.pitch import HIGHEST_PITCH, LOWEST_PITCH
-from ost_transcribe.settings import Scoring
-from ost_transcribe.spectrum import HOP_S, centred_frames
+from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.methods.dictionary import ONSET_CUES, Dictionary
+from ost_transcribe.methods.ost.method import OstMethod
+from ost_transcribe.methods.ost.recipes import RECIPES
+from ost_transcribe.music.pitch import HIGHEST_PITCH, LOWEST_PITCH
 
 _ACCEPTED_CHANCE = 0.38  # the best threshold for an F-measure is half of that F-measure
 _RIDGE = 5.0
@@ -31,7 +31,7 @@ class Candidates:
 
 def find_candidates(segment: Segment, dictionary: Dictionary, method: str) -> Candidates:
     recipe = RECIPES[method]
-    scorer = PeakScorer(dictionary, recipe, range(LOWEST_PITCH, HIGHEST_PITCH + 1))
+    scorer = OstMethod(dictionary, recipe, range(LOWEST_PITCH, HIGHEST_PITCH + 1))
     spectra, peaks_db = scorer.analyse(centred_frames(segment.samples), segment.a4_hz)
     evidence = scorer.evidence(spectra, LevelFollower().follow(peaks_db), segment.a4_hz)
     frames, rows = np.nonzero(evidence.candidates)

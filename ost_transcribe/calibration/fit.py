@@ -6,7 +6,7 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.calibration.partials import Measurement
-from ost_transcribe.dictionary import PITCHES, Dictionary
+from ost_transcribe.methods.dictionary import PITCHES, Dictionary
 
 _MEDIAN_REACH_SEMITONES = 2.0
 _TIMBRE_REACH_SEMITONES = 3.0

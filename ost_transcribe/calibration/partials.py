@@ -7,11 +7,11 @@ import numpy as np
 import scipy.fft
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.dictionary import PARTIAL_NUMBERS, Dictionary, partial_ratios
-from ost_transcribe.notes import Note
-from ost_transcribe.pitch import HIGHEST_PITCH, LOWEST_PITCH
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ, hz_to_pitch, pitch_to_hz
-from ost_transcribe.tuning import interpolate_peaks
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, hz_to_pitch, pitch_to_hz
+from ost_transcribe.audio.tuning import interpolate_peaks
+from ost_transcribe.methods.dictionary import PARTIAL_NUMBERS, Dictionary, partial_ratios
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.pitch import HIGHEST_PITCH, LOWEST_PITCH
 
 _FFT_SIZE = 16_384
 _BINS_PER_HZ = _FFT_SIZE / SAMPLE_RATE_HZ

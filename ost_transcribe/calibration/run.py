@@ -11,12 +11,13 @@ from ost_transcribe.calibration.partials import measure_notes
 from ost_transcribe.calibration.segments import FOLDS, cut_into_segments
 from ost_transcribe.calibration.takes import load_takes
 from ost_transcribe.calibration.validation import MethodFit, fit_method
-from ost_transcribe.dictionary import Dictionary
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.dictionary_file import encode_dictionary, load_dictionary
-from ost_transcribe.output import check_writable, write_atomically
-from ost_transcribe.processors import single_threaded_blas
-from ost_transcribe.settings import METHODS, Scoring
+from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.methods.dictionary import Dictionary
+from ost_transcribe.settings import METHODS
+from ost_transcribe.system.output import check_writable, write_atomically
+from ost_transcribe.system.processors import single_threaded_blas
 
 _MOST_VALIDATED_SEGMENTS = 24
 

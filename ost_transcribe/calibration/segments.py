@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.calibration.takes import Take
-from ost_transcribe.notes import Note
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.music.notes import Note
 
 FOLDS = 3
 _LONGEST_S = 30.0

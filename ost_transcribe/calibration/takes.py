@@ -9,16 +9,16 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.file import FileRecording
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.tuning import estimate_a4_hz
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.evaluation.metrics import note_f_measure
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import is_audio
-from ost_transcribe.notes import Note
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.pitch import parse_pitch, pitch_name
 from ost_transcribe.pipeline import Transcriber
-from ost_transcribe.pitch import parse_pitch, pitch_name
-from ost_transcribe.settings import Scoring
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
-from ost_transcribe.tuning import estimate_a4_hz
 
 MOST_TAKES_S = 3600
 _PITCH_IN_NAME = re.compile(r"(?<![a-z0-9])[a-g][#♯sb♭]?\d(?!\d)", re.IGNORECASE)

@@ -6,15 +6,15 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.calibration.cues import find_candidates, fit_cue_weights
 from ost_transcribe.calibration.segments import Segment
-from ost_transcribe.decode.builder import NoteBuilder
-from ost_transcribe.decode.methods import make_scorer
-from ost_transcribe.decode.stream import FILE_PACE, ScoreStream
-from ost_transcribe.dictionary import Dictionary
 from ost_transcribe.evaluation.metrics import note_f_measure
+from ost_transcribe.methods.choice import make_method
+from ost_transcribe.methods.dictionary import Dictionary
+from ost_transcribe.methods.stream import FILE_BUFFERING, ActivationStream
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, OST_METHODS, Settings
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.tracking.builder import NoteBuilder
 
 _SENSITIVITIES = np.array([DEFAULT_SENSITIVITY, 0.4, 0.6, 0.3, 0.7])
 _LEAST_GAIN = 0.004
@@ -75,8 +75,8 @@ def _scores(
     segment: Segment, dictionary: Dictionary, method: str, sensitivities: list[float | None]
 ) -> list[float]:
     """Return the note F-measure at each sensitivity."""
-    scorer = make_scorer(Settings(method=method), dictionary)
-    stream = ScoreStream(scorer, FILE_PACE, a4_hz=segment.a4_hz, threads=1)
+    scorer = make_method(Settings(method=method), dictionary)
+    stream = ActivationStream(scorer, FILE_BUFFERING, a4_hz=segment.a4_hz, threads=1)
     scores = np.concatenate([*stream.push(segment.samples), *stream.finish()])
     measures = []
     for sensitivity in sensitivities:
@@ -84,7 +84,7 @@ def _scores(
             Settings(method=method, sensitivity=sensitivity),
             dictionary,
             scorer.thresholds,
-            FILE_PACE,
+            FILE_BUFFERING,
         )
         builder.heard_s = len(segment.samples) / SAMPLE_RATE_HZ
         builder.push([scores])

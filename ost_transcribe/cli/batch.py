@@ -88,6 +88,6 @@ def _start_workers(scheduler: str | None, jobs: int | None) -> "ClusterWorkers |
 
         return ClusterWorkers(scheduler)
     from ost_transcribe.batch.workers import LocalWorkers
-    from ost_transcribe.processors import usable_cores
+    from ost_transcribe.system.processors import usable_cores
 
     return LocalWorkers(jobs or usable_cores())

@@ -11,9 +11,14 @@ import click
 from ost_transcribe.cli.console import counted, progress_bar, say
 from ost_transcribe.cli.options import force_option, reading_options
 from ost_transcribe.cli.outputs import option_files
-from ost_transcribe.output import PICTURE_SUFFIXES, check_suffix, check_writable, write_atomically
-from ost_transcribe.pitch import LOWEST_PITCH, pitch_name
+from ost_transcribe.music.pitch import LOWEST_PITCH, pitch_name
 from ost_transcribe.settings import Settings
+from ost_transcribe.system.output import (
+    PICTURE_SUFFIXES,
+    check_suffix,
+    check_writable,
+    write_atomically,
+)
 
 if TYPE_CHECKING:
     from ost_transcribe.calibration.run import Calibration
@@ -59,8 +64,8 @@ def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **optio
     inputs = [*references, *option_files(options)]
     check_writable(output, force=force, inputs=inputs)
     if plot:
-        from ost_transcribe.pictures.canvas import encode_figure
-        from ost_transcribe.pictures.dictionary_plot import draw_dictionary
+        from ost_transcribe.formats.pictures.canvas import encode_figure
+        from ost_transcribe.formats.pictures.dictionary_plot import draw_dictionary
 
         plot = plot if plot.name else output.with_suffix(".png")
         check_suffix(plot, PICTURE_SUFFIXES)

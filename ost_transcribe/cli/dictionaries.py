@@ -2,7 +2,7 @@
 
 import click
 
-from ost_transcribe.pitch import pitch_name
+from ost_transcribe.music.pitch import pitch_name
 
 
 @click.command()

@@ -20,7 +20,7 @@ from ost_transcribe.cli.options import (
     tolerance_options,
 )
 from ost_transcribe.errors import printable
-from ost_transcribe.output import PICTURE_SUFFIXES, check_suffix, check_writable
+from ost_transcribe.system.output import PICTURE_SUFFIXES, check_suffix, check_writable
 
 if TYPE_CHECKING:
     from ost_transcribe.evaluation.results import Evaluation

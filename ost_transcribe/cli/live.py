@@ -21,9 +21,9 @@ from ost_transcribe.cli.options import (
 )
 from ost_transcribe.cli.outputs import check_outputs, option_files, summary
 from ost_transcribe.errors import InputError
-from ost_transcribe.notes import NoteEvent
-from ost_transcribe.pitch import pitch_name
-from ost_transcribe.settings import Settings, with_implied_tempo
+from ost_transcribe.music.notes import NoteEvent
+from ost_transcribe.music.pitch import pitch_name
+from ost_transcribe.settings import Settings, with_implied_options
 
 if TYPE_CHECKING:
     from ost_transcribe.transcription import Transcription
@@ -81,7 +81,7 @@ def live(
     if stdin and (device or rate is None):
         raise InputError("--stdin needs --rate HZ, and takes no --device")
     check_outputs(outputs, force=force, inputs=option_files(options))
-    settings = Settings(**with_implied_tempo(options, (output.suffix for output in outputs)))
+    settings = Settings(**with_implied_options(options, (output.suffix for output in outputs)))
     with ExitStack() as stack:
         listeners = [stack.enter_context(midi_port(midi_out, settings.program))] if midi_out else []
         opened = sources.standard_input(rate or 0) if stdin else sources.microphone(device, rate)

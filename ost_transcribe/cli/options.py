@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from ost_transcribe.settings import DEFAULT_SENSITIVITY, METHODS, Scoring, Settings
+from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.settings import DEFAULT_SENSITIVITY, METHODS, Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

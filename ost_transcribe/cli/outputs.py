@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ost_transcribe.cli.console import counted
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.suffixes import encoder_for
-from ost_transcribe.output import check_writable
+from ost_transcribe.system.output import check_writable
 
 if TYPE_CHECKING:
     from ost_transcribe.transcription import Transcription

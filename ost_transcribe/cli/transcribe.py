@@ -21,7 +21,7 @@ from ost_transcribe.cli.options import (
 )
 from ost_transcribe.cli.outputs import check_outputs, option_files, summary
 from ost_transcribe.errors import InputError
-from ost_transcribe.settings import with_implied_tempo
+from ost_transcribe.settings import with_implied_options
 
 
 @click.command()
@@ -44,7 +44,7 @@ def transcribe(audio: Path, outputs: tuple[Path, ...], force: bool, **options: A
       ost-transcribe transcribe song.mp3
       ost-transcribe transcribe song.mp3 -o notes.mid -o notes.csv --dictionary piano
     """
-    from ost_transcribe import api
+    from ost_transcribe import pipeline
     from ost_transcribe.audio.file import check_recording
 
     piped = audio == Path("-")
@@ -55,11 +55,11 @@ def transcribe(audio: Path, outputs: tuple[Path, ...], force: bool, **options: A
     outputs = outputs or (audio.with_suffix(".mid"),)
     check_outputs(outputs, force=force, inputs=[audio, *option_files(options)])
 
-    options = with_implied_tempo(options, (output.suffix for output in outputs))
+    options = with_implied_options(options, (output.suffix for output in outputs))
     started_s = time.perf_counter()
     with _spooled_input() if piped else nullcontext(audio) as path:
         with progress_bar("s") as progress:
-            transcription = api.transcribe(path, progress=progress, **options)
+            transcription = pipeline.transcribe(path, progress=progress, **options)
         for output in outputs:
             transcription.save(output, force=force)
     for warning in transcription.warnings:

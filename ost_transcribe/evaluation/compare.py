@@ -13,10 +13,11 @@ from ost_transcribe.evaluation.metrics import score_notes
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed
 from ost_transcribe.evaluation.results import Evaluation, FolderEvaluation
 from ost_transcribe.formats.columns import Columns
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import is_notes, read_notes
-from ost_transcribe.notes import Note
-from ost_transcribe.piece import Piece
-from ost_transcribe.settings import Scoring, Settings
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.piece import Piece
+from ost_transcribe.settings import Settings
 
 NoteSource = str | os.PathLike[str] | Piece | Iterable[Note]
 
@@ -60,7 +61,7 @@ class _Judge:
         self._scoring, self._options, self._settings = scoring, options, Settings(**options)
 
     def score(self, reference: list[Note], estimate: Piece) -> Evaluation:
-        estimate = replace(estimate, notes=self._excerpt(estimate.notes))
+        estimate = estimate.map_parts(lambda part: replace(part, notes=self._excerpt(part.notes)))
         evaluation = score_notes(self._excerpt(reference), estimate, self._scoring)
         empty = () if evaluation.reference_notes else ("the reference holds no notes",)
         return replace(evaluation, warnings=empty)
@@ -72,7 +73,7 @@ class _Judge:
             piece = _piece(read_agreed(estimates, self._scoring))
             sound = FileRecording(recording) if recording else None
             return self.score(reference, replace(piece, source=estimates[0], sound=sound))
-        from ost_transcribe.api import transcribe
+        from ost_transcribe.pipeline import transcribe
 
         transcription = transcribe(estimates[0], **self._options)
         evaluation = self.score(reference, transcription)
@@ -122,7 +123,7 @@ def _as_path(source: NoteSource | None) -> Path | None:
 
 
 def _piece(notes: list[Note]) -> Piece:
-    return Piece(notes=notes, duration_s=max((note.offset_s for note in notes), default=0))
+    return Piece.of_notes(notes)
 
 
 def _in_memory(source: Any) -> list[Note]:

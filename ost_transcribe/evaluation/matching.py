@@ -12,9 +12,9 @@ from scipy.sparse.csgraph import connected_components, maximum_bipartite_matchin
 from scipy.spatial import KDTree
 
 from ost_transcribe.arrays import Floats, Integers
+from ost_transcribe.audio.spectrum import pitch_to_hz
 from ost_transcribe.errors import InputError
-from ost_transcribe.settings import Scoring
-from ost_transcribe.spectrum import pitch_to_hz
+from ost_transcribe.formats.scoring import Scoring
 
 LARGEST_TANGLE = 2500
 _MOST_PAIRS = 5_000_000

@@ -5,9 +5,10 @@ import numpy as np
 from ost_transcribe.arrays import Floats
 from ost_transcribe.evaluation.matching import match, match_nearby
 from ost_transcribe.evaluation.results import Evaluation, Measure, Mistakes
-from ost_transcribe.notes import Note
-from ost_transcribe.piece import Comparison, Piece
-from ost_transcribe.settings import Scoring
+from ost_transcribe.formats.comparison import Comparison
+from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.piece import Piece
 
 FRAMES_PER_S = 100
 _NEAR_MISS_S = 0.15  # how far past the tolerance a note counts as early or late

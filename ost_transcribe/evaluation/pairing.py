@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ost_transcribe.errors import InputError
-from ost_transcribe.folders import visible_files
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import is_audio, is_notes, is_own_output, read_notes
-from ost_transcribe.notes import Note
-from ost_transcribe.settings import Scoring
+from ost_transcribe.music.notes import Note
+from ost_transcribe.system.folders import visible_files
 
 _AGREEMENT_S = 0.005
 

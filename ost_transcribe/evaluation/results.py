@@ -7,8 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ost_transcribe.output import PICTURE_SUFFIXES, check_suffix, check_writable, write_atomically
-from ost_transcribe.piece import Comparison
+from ost_transcribe.formats.comparison import Comparison
+from ost_transcribe.system.output import (
+    PICTURE_SUFFIXES,
+    check_suffix,
+    check_writable,
+    write_atomically,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,7 +67,7 @@ class Evaluation:
 
     def save_plot(self, path: str | Path, *, force: bool = False) -> None:
         """Draw the hits, misses and extras, as .png or .svg."""
-        from ost_transcribe.pictures.canvas import encode_figure
+        from ost_transcribe.formats.pictures.canvas import encode_figure
 
         check_suffix(path := Path(path), PICTURE_SUFFIXES)
         check_writable(path, force=force)
@@ -84,7 +89,7 @@ class Evaluation:
         return [(source.name if source else "Evaluation", self)]
 
     def _draw(self) -> "Figure":
-        from ost_transcribe.pictures.roll import draw_comparison
+        from ost_transcribe.formats.pictures.roll import draw_comparison
 
         assert self.comparison is not None
         return draw_comparison(self.comparison)
@@ -127,6 +132,6 @@ class FolderEvaluation(Evaluation):
         return list(self.files.items())
 
     def _draw(self) -> "Figure":
-        from ost_transcribe.pictures.tally import draw_tally
+        from ost_transcribe.formats.pictures.tally import draw_tally
 
         return draw_tally({name: row.comparison for name, row in self._rows() if row.comparison})

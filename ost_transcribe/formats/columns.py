@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ost_transcribe.errors import InputError
-from ost_transcribe.notes import DEFAULT_VELOCITY, Note, checked_note
-from ost_transcribe.pitch import A4_PITCH, STANDARD_A4_HZ, pitch_from_name
+from ost_transcribe.music.notes import DEFAULT_VELOCITY, Note, checked_note
+from ost_transcribe.music.pitch import A4_PITCH, STANDARD_A4_HZ, pitch_from_name
 
 # Names with everything but letters taken out. Where a table has two for one role, the earlier wins.
 _NAMES = {

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.dictionary import ONSET_CUES, PARTIAL_COUNT, PITCHES, Dictionary
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.formats.text import read_json
-from ost_transcribe.pitch import HIGHEST_PITCH, LOWEST_PITCH
+from ost_transcribe.methods.dictionary import ONSET_CUES, PARTIAL_COUNT, PITCHES, Dictionary
+from ost_transcribe.music.pitch import HIGHEST_PITCH, LOWEST_PITCH
 from ost_transcribe.settings import METHODS
 
 FORMAT = "ost-transcribe dictionary"

@@ -13,8 +13,9 @@ import numpy as np
 
 from ost_transcribe.errors import printable
 from ost_transcribe.formats import midi_writer
-from ost_transcribe.notes import Note
-from ost_transcribe.piece import Comparison, Piece, Sound
+from ost_transcribe.formats.comparison import Comparison
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.piece import Piece, Sound
 
 MOST_EMBEDDED_S = 3 * 3600
 _RATE_HZ = 24_000  # at 44.1 kHz, the LAME of PyAV 19 fails to flush some constant bit rates
@@ -64,7 +65,7 @@ def _item(name: str, piece: Piece, layers: dict[str, list[Note]], *, embed: bool
 
 def _page(title: str, items: list[dict[str, Any]]) -> bytes:
     def read(name: str) -> str:
-        return (resources.files("ost_transcribe.page") / name).read_text(encoding="utf-8")
+        return (resources.files("ost_transcribe.formats.page") / name).read_text(encoding="utf-8")
 
     # With no "<" in it, a file name cannot close the script element that holds the data.
     data = json.dumps(items, separators=(",", ":")).replace("<", "\\u003c")

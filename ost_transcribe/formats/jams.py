@@ -5,9 +5,9 @@ from typing import Any
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.columns import Columns
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.text import read_json
-from ost_transcribe.notes import Note
-from ost_transcribe.settings import Scoring
+from ost_transcribe.music.notes import Note
 
 _PITCH_COLUMNS = {"note_midi": "pitch", "pitch_midi": "pitch", "note_hz": "hz"}
 _FIELDS = ("time", "duration", "value")

@@ -14,10 +14,10 @@ from pathlib import Path
 import mido
 
 from ost_transcribe.errors import InputError
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.text import read_bytes, read_start
-from ost_transcribe.notes import Note, checked_note
-from ost_transcribe.piece import GENERATOR
-from ost_transcribe.settings import Scoring
+from ost_transcribe.music.notes import Note, checked_note
+from ost_transcribe.music.piece import GENERATOR
 
 _DRUM_CHANNEL = 9
 _SUSTAIN = 64

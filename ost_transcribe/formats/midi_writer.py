@@ -11,8 +11,8 @@ import mido
 import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.notes import BEND_RANGE_CENTS, Note
-from ost_transcribe.piece import GENERATOR, Piece
+from ost_transcribe.music.notes import BEND_RANGE_CENTS, Note
+from ost_transcribe.music.piece import GENERATOR, Piece
 
 if TYPE_CHECKING:
     from pretty_midi import PrettyMIDI

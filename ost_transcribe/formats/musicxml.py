@@ -9,14 +9,12 @@ from xml.etree import ElementTree
 
 from pretty_midi import program_to_instrument_name
 
+from ost_transcribe.engraving.rhythm import TICKS_PER_BEAT
+from ost_transcribe.engraving.sheet import Bar, Symbol, lay_out
 from ost_transcribe.errors import InputError, printable
-from ost_transcribe.key import Key
-from ost_transcribe.metre import Grid
-from ost_transcribe.notation.grid import COMMON_TIME, estimate_grid, steady_grid
-from ost_transcribe.notation.keys import estimate_key
-from ost_transcribe.notation.rhythm import TICKS_PER_BEAT
-from ost_transcribe.notation.sheet import Bar, Symbol, lay_out
-from ost_transcribe.piece import GENERATOR, Piece
+from ost_transcribe.music.grid import Grid
+from ost_transcribe.music.key import Key
+from ost_transcribe.music.piece import GENERATOR, Piece
 
 try:
     import music21
@@ -26,17 +24,15 @@ except ImportError:
         "sheet music needs music21: install the extra, ost-transcribe[score]"
     ) from None
 
-_PLAIN_BPM = 120
 _GUITAR_PROGRAMS, _BASS_PROGRAMS = range(24, 32), range(32, 40)
 _TIES = {(False, True): "start", (True, False): "stop", (True, True): "continue"}
 
 
 def encode(piece: Piece) -> bytes:
-    # A score needs bars, and a doubtful pulse reads better than an arbitrary one.
-    grid = piece.grid or estimate_grid(piece.notes, piece.metre, None, insist=True)
-    grid = grid or steady_grid(piece.notes, _PLAIN_BPM, piece.metre or COMMON_TIME, None)
-    key = piece.key or estimate_key(piece.notes)
-    bars = lay_out(piece.notes, grid, one_staff=piece.one_staff)
+    grid, key = piece.grid, piece.key
+    assert grid is not None
+    assert key is not None
+    bars = lay_out(piece.notes, grid, one_staff=any(part.one_staff for part in piece.parts))
     clefs = ["treble", "bass"] if len(bars[0].staves) == 2 else [_only_clef(piece)]
     staves = [_staff(bars, index, clef, key, grid) for index, clef in enumerate(clefs)]
     # Given a staff with no instrument, or a rest that may fill its bar, music21 searches the

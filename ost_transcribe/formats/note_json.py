@@ -6,11 +6,11 @@ from typing import Any
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.columns import Columns
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.text import read_json, read_start
-from ost_transcribe.metre import Grid
-from ost_transcribe.notes import Note
-from ost_transcribe.piece import GENERATOR, Piece
-from ost_transcribe.settings import Scoring
+from ost_transcribe.music.grid import Grid
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.piece import GENERATOR, Piece
 
 
 def encode(piece: Piece) -> bytes:

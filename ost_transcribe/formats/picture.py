@@ -1,8 +1,8 @@
 """The piano roll as a PNG or an SVG."""
 
-from ost_transcribe.pictures.canvas import encode_figure
-from ost_transcribe.pictures.roll import draw_notes
-from ost_transcribe.piece import Piece
+from ost_transcribe.formats.pictures.canvas import encode_figure
+from ost_transcribe.formats.pictures.roll import draw_notes
+from ost_transcribe.music.piece import Piece
 
 
 def encode_png(piece: Piece) -> bytes:

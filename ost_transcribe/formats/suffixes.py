@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ost_transcribe.errors import InputError, blame
-from ost_transcribe.notes import MOST_NOTES, Note
-from ost_transcribe.piece import Piece
-from ost_transcribe.settings import Scoring
+from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.music.notes import MOST_NOTES, Note
+from ost_transcribe.music.piece import Piece
 
 _AUDIO_NAMES = """3gp aac ac3 aif aifc aiff amr ape au avi bwf caf flac m4a m4b m4v mka mkv mov mp2
     mp3 mp4 mpc mpeg mpg oga ogg ogv opus rf64 snd w64 wav wave webm wma wmv wv"""
@@ -48,6 +48,10 @@ def read_notes(path: Path, scoring: Scoring | None = None) -> list[Note]:
         if len(notes) > MOST_NOTES:
             raise InputError(f"more than the limit of {MOST_NOTES:,} notes")
     return sorted(notes, key=lambda note: (note.onset_s, note.pitch, note.offset_s))
+
+
+def read_piece(path: Path, *, columns: str | None = None) -> Piece:
+    return Piece.of_notes(read_notes(path, Scoring(columns=columns)), source=path)
 
 
 def is_own_output(path: Path) -> bool:

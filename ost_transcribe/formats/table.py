@@ -8,10 +8,10 @@ from pathlib import Path
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats import musicnet
 from ost_transcribe.formats.columns import Columns
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.text import read_start, read_text
-from ost_transcribe.notes import MOST_NOTES, Note
-from ost_transcribe.piece import Piece
-from ost_transcribe.settings import Scoring
+from ost_transcribe.music.notes import MOST_NOTES, Note
+from ost_transcribe.music.piece import Piece
 
 _HEADER = "onset,offset,pitch,velocity"
 # A comment would break other programs' readers, so the mark of this tool's own tables is in how

@@ -6,10 +6,10 @@ import numpy as np
 import soundfile
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.spectrum import pitch_to_hz
 from ost_transcribe.errors import InputError
-from ost_transcribe.notes import Note
-from ost_transcribe.piece import Piece
-from ost_transcribe.spectrum import pitch_to_hz
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.piece import Piece
 
 LONGEST_PLAYBACK_S = 6 * 3600
 _RATE_HZ = 22_050

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import mido
 
 from ost_transcribe.errors import InputError
-from ost_transcribe.notes import NoteEvent
-from ost_transcribe.piece import GENERATOR
+from ost_transcribe.music.notes import NoteEvent
+from ost_transcribe.music.piece import GENERATOR
 
 VIRTUAL_PORT = "virtual"
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.live.sources import Source
-from ost_transcribe.notes import LONGEST_RECORDING_S, NoteEvent
+from ost_transcribe.music.notes import LONGEST_RECORDING_S, NoteEvent
 from ost_transcribe.pipeline import Transcriber
-from ost_transcribe.processors import single_threaded_blas
+from ost_transcribe.system.processors import single_threaded_blas
 
 Listener = Callable[[NoteEvent], None]
 

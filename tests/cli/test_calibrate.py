@@ -5,7 +5,7 @@ import pytest
 
 from ost_transcribe import Note, calibrate, evaluate, transcribe
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.pitch import pitch_name
+from ost_transcribe.music.pitch import pitch_name
 from tests.programs import assert_refused, run
 from tests.sounds import RATE, play, save, save_table, waltz
 

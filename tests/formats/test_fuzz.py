@@ -7,8 +7,8 @@ import pytest
 
 from ost_transcribe import InputError, Transcription, evaluate
 from ost_transcribe.formats.dictionary_file import load_dictionary
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import encoder_for, read_notes
-from ost_transcribe.settings import Scoring
 from tests.formats.test_dictionary_file import STORED
 from tests.formats.test_tables import FILES
 from tests.sounds import PIECE_NOTES
@@ -29,7 +29,7 @@ TOKENS = [
     b"true",
 ]
 SEEDS = {name: text.encode() for name, text in FILES.items()} | {
-    "a.mid": encoder_for(Path("a.mid"))(Transcription(notes=PIECE_NOTES, duration_s=6)),
+    "a.mid": encoder_for(Path("a.mid"))(Transcription.of_notes(PIECE_NOTES, duration_s=6)),
     "dictionary.json": STORED.read_bytes(),
 }
 

@@ -113,7 +113,7 @@ def test_a_folders_table_sorts_and_names_stay_text(page, piece, tmp_path):
 
 def test_30000_notes_without_a_recording_are_drawn_and_played(page, tmp_path):
     notes = [Note(i / 10, i / 10 + 0.3, 40 + 7 * i % 50) for i in range(30_000)]
-    Transcription(notes=notes, duration_s=3001).save(tmp_path / "a.html")
+    Transcription.of_notes(notes, duration_s=3001).save(tmp_path / "a.html")
     page.goto((tmp_path / "a.html").as_uri())
     page.click("#zoom-all")
     page.click("#play")

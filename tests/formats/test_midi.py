@@ -4,8 +4,8 @@ import pretty_midi
 import pytest
 
 from ost_transcribe import Note, Transcription
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import read_notes
-from ost_transcribe.settings import Scoring
 
 
 def write(path, tracks, ticks_per_beat=500):
@@ -64,7 +64,7 @@ def test_smpte_time_is_read(tmp_path):
 
 def test_hours_of_notes_keep_their_times_in_pretty_midi(tmp_path):
     notes = [Note(0.1, 0.1001, 60), Note(1, 2, 61), Note(2, 3, 61), Note(10_799.123, 10_799.9, 62)]
-    Transcription(notes=notes, duration_s=10_800).save(tmp_path / "a.mid")
+    Transcription.of_notes(notes, duration_s=10_800).save(tmp_path / "a.mid")
     (track,) = pretty_midi.PrettyMIDI(str(tmp_path / "a.mid")).instruments
     wanted = [(note.onset_s, note.offset_s, note.pitch) for note in notes]
     np.testing.assert_allclose([(n.start, n.end, n.pitch) for n in track.notes], wanted, atol=0.002)
@@ -75,7 +75,9 @@ def test_overlapping_notes_never_share_a_bend_and_bends_return_to_centre():
         Note(0.01 * i, 1 + 0.01 * i, 50 + i, 80, ((0.01 * i, 5.0 * i + 5),)) for i in range(20)
     ]
     tracks = (
-        Transcription(notes=[*notes, Note(0.5, 0.7, 90)], duration_s=2).to_pretty_midi().instruments
+        Transcription.of_notes([*notes, Note(0.5, 0.7, 90)], duration_s=2)
+        .to_pretty_midi()
+        .instruments
     )
     bent = [track for track in tracks if track.pitch_bends]
     assert (sum(len(track.notes) for track in tracks), len(bent)) == (21, 14)

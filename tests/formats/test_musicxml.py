@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from ost_transcribe import Note, Settings, Transcription
-from ost_transcribe.notation.timing import arrange
+from ost_transcribe.music.instruments import UNNAMED
+from ost_transcribe.music.piece import Part, Piece
 from tests.programs import run
 from tests.sounds import play, save, waltz
 
@@ -18,12 +19,9 @@ def engrave(folder, beats, *, source=None, one_staff=False, **options):
     notes = sorted(
         Note(1 + 0.6 * start, 1 + 0.6 * (start + length), p) for start, length, p in beats
     )
-    notes, grid, key = arrange(
-        notes, Settings(**{"tempo": 100, "metre": "4/4", "first_beat": 1} | options)
-    )
-    Transcription(
-        notes=notes, duration_s=60, grid=grid, key=key, source=source, one_staff=one_staff
-    ).save(folder / "a.musicxml", force=True)
+    settings = Settings(**{"tempo": 100, "metre": "4/4", "first_beat": 1} | options)
+    piece = Piece(parts=[Part(UNNAMED, notes, one_staff=one_staff)], duration_s=60, source=source)
+    Transcription.of(piece, settings).save(folder / "a.musicxml", force=True)
     return music21.converter.parse(folder / "a.musicxml", forceSource=True)
 
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ost_transcribe import InputError
+from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import read_notes
-from ost_transcribe.settings import Scoring
 
 WANTED = [0.5, 1.25, 69, 2.0, 2.5, 57]
 JAMS = [

@@ -5,9 +5,9 @@ import pytest
 from scipy.optimize import linprog
 from scipy.special import softmax, xlogy
 
-from ost_transcribe.decode.activations import BINS_HZ, unmixer_for
-from ost_transcribe.decode.recipes import RECIPES
 from ost_transcribe.formats.dictionary_file import SHIPPED_NAMES, load_dictionary
+from ost_transcribe.methods.ost.recipes import RECIPES
+from ost_transcribe.methods.ost.unmixing import BINS_HZ, unmixer_for
 from ost_transcribe.transport.cost import paper_cost
 from ost_transcribe.transport.unmix import GROUP_FLOOR, Unmixer
 

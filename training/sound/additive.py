@@ -3,7 +3,7 @@
 import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from training.chance import Chance
 from training.music.notes import PlayedNote
 from training.sound.pitch_curves import CONTROL_RATE_HZ, CONTROL_SAMPLES, span

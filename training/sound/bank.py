@@ -9,7 +9,7 @@ import numpy as np
 import scipy.fft
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from training.sound.filters import rms
 
 BANK_RATE_HZ = 2 * SAMPLE_RATE_HZ  # oversampled, so that linear interpolation can retune a note

@@ -5,7 +5,7 @@ import scipy.fft
 import scipy.signal
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from training.chance import Chance
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.signal
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from training.chance import Chance
 from training.music.notes import PlayedNote
 

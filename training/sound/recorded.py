@@ -11,7 +11,7 @@ import soundfile
 import soxr
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.pitch import pitch_from_name
+from ost_transcribe.music.pitch import pitch_from_name
 from training.sound.bank import BANK_RATE_HZ, Instrument, Sample, normalise, prepare_sample
 from training.sound.fetch import SALAMANDER_LAYERS, TONEJS_FAMILIES
 

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.signal
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from training.chance import Chance
 from training.sound.filters import add_at, decay, equalise, low_pass, rms, times_s, to_samples
 from training.sound.strings import damped_sines

@@ -7,8 +7,8 @@ import numpy as np
 import soxr
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.dictionary import partial_ratios
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
+from ost_transcribe.methods.dictionary import partial_ratios
 from training.chance import Chance
 from training.sound.bank import BANK_RATE_HZ, Instrument, Sample, normalise
 from training.sound.filters import band_of_noise, decay, rms, times_s, to_samples

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import soxr
 
-from ost_transcribe.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from training.chance import Chance
 from training.sound.bank import BANK_RATE_HZ, Instrument, Sample, normalise
 from training.sound.filters import to_samples

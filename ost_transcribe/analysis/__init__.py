@@ -1,0 +1,1 @@
+"""Beats, bars, keys and chords, from the parts."""

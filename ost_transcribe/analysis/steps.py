@@ -1,0 +1,19 @@
+"""The analysis of a piece, in its order. Sound and files of notes share it."""
+
+from typing import TypeVar
+
+from ost_transcribe.analysis.key_estimation import with_keys
+from ost_transcribe.analysis.timing import quantised, with_grid
+from ost_transcribe.music.piece import Piece
+from ost_transcribe.settings import Settings
+
+AnyPiece = TypeVar("AnyPiece", bound=Piece)
+
+
+def analyse(piece: AnyPiece, settings: Settings) -> AnyPiece:
+    """Return the piece with all that the settings ask for."""
+    result: Piece = piece
+    for step in (with_grid, quantised, with_keys):
+        result = step(result, settings)
+    assert isinstance(result, type(piece))
+    return result

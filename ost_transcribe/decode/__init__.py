@@ -1,1 +1,0 @@
-"""From frames of sound to notes."""

@@ -1,0 +1,1 @@
+"""Staves, voices, note values and spelling, from a piece with its grid."""

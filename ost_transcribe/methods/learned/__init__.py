@@ -1,0 +1,1 @@
+"""The learned method: a network around a transport step."""

@@ -1,0 +1,1 @@
+"""The four variants of optimal spectral transportation."""

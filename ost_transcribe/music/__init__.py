@@ -1,0 +1,1 @@
+"""What music is made of: notes, parts, instruments, bars, keys and chords."""

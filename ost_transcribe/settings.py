@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.music.grid import Metre, parse_quantize
@@ -24,6 +25,7 @@ METHODS = ("learned", *OST_METHODS)
 DEFAULT_SENSITIVITY = 0.5
 TEMPO_FACTORS = {"half": 0.5, "double": 2.0}
 SCORE_SUFFIXES = (".musicxml", ".mxl", ".pdf")
+_WHOLE_NUMBERS = ("program", "transpose", "capo", "audio_track", "iterations")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +81,7 @@ class Settings:
     iterations: int | None = None
 
     def __post_init__(self) -> None:
+        self._check_kinds()
         if self.method not in METHODS:
             raise InputError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
         check_range("start", self.start, 0, LONGEST_RECORDING_S)
@@ -94,10 +97,13 @@ class Settings:
             raise InputError(f"min-pitch {self.min_pitch} lies above max-pitch {self.max_pitch}")
         check_range("transpose", self.transpose, -48, 48, whole=True)
         check_range("capo", self.capo, 0, 12, whole=True)
-        for names in (self.instrument, self.only):
-            instruments_named(names)
+        check_range("audio-track", self.audio_track, 1, 1000, whole=True)
+        self._check_parts()
         self._check_method_options()
         self._check_timing_options()
+        for name in _WHOLE_NUMBERS:
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, int(value))
 
     @property
     def fixed_a4_hz(self) -> float | None:
@@ -146,9 +152,41 @@ class Settings:
         names = ("harmonic_penalty", "smoothing", "group_penalty", "noise_cost", "iterations")
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
+    def _check_kinds(self) -> None:
+        """Refuse values of the wrong type, and take None for the default."""
+        for field in fields(self):
+            name, value = field.name.replace("_", "-"), getattr(self, field.name)
+            if value is None:
+                object.__setattr__(self, field.name, field.default)
+            elif field.type == "bool":
+                if not isinstance(value, Hashable) or value not in (False, True):
+                    raise InputError(f"{name} must be True or False, not {value!r}")
+                object.__setattr__(self, field.name, bool(value))
+            elif field.type in ("str", "str | None") and not isinstance(value, str):
+                raise InputError(f"{name} must be text, not {value!r}")
+        if not isinstance(self.model, str | os.PathLike | None):
+            raise InputError(f"model must be a file's name, not {self.model!r}")
+        if not isinstance(self.dictionary, str | os.PathLike):
+            from ost_transcribe.methods.dictionary import Dictionary
+
+            if not isinstance(self.dictionary, Dictionary):
+                raise InputError(f"dictionary must be a name or a file, not {self.dictionary!r}")
+
+    def _check_parts(self) -> None:
+        for option in ("instrument", "only"):
+            given = getattr(self, option)
+            listed = (
+                given if isinstance(given, str) or not isinstance(given, Iterable) else [*given]
+            )
+            object.__setattr__(self, option, tuple(each.name for each in instruments_named(listed)))
+        if self.instrument and (absent := set(self.only) - set(self.instrument)):
+            raise InputError(f"only asks for {min(absent)}, but instrument says that none plays")
+
     def _check_timing_options(self) -> None:
         check_range("tempo", self.fixed_bpm, 20, 400)
         check_range("tempo-near", self.tempo_near, 20, 400)
+        if self.tempo_near is not None and (self.fixed_bpm or self.tempo_factor != 1):
+            raise InputError(f"give either tempo-near or tempo {self.tempo}, not both")
         check_range("first-beat", self.first_beat, 0, LONGEST_RECORDING_S)
         for value, parse in (
             (self.metre, Metre.parse),
@@ -193,7 +231,7 @@ def _number_unless_auto(name: str, value: str | float | None, meaning: str) -> f
         return None
     try:
         return float(value)
-    except ValueError:
+    except (TypeError, ValueError):
         raise InputError(f"{name} must be auto or {meaning}, not {value!r}") from None
 
 
@@ -201,6 +239,12 @@ def check_range(name: str, value: object, low: float, high: float, *, whole: boo
     """Refuse a value outside `low` to `high`. None, which means "not given", passes."""
     if value is None:
         return
-    if not isinstance(value, Real) or not low <= float(value) <= high or (whole and value % 1):
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not low <= cast(float, value) <= high
+        or (whole and value % 1)
+    ):
         kind = "a whole number" if whole else "a number"
-        raise InputError(f"{name} must be {kind} from {low:g} to {high:g}, not {value}")
+        shown = value if isinstance(value, Real) else repr(value)
+        raise InputError(f"{name} must be {kind} from {low:g} to {high:g}, not {shown}")

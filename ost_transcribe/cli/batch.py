@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ost_transcribe.cli.console import counted, progress_bar, say
-from ost_transcribe.cli.options import detection_options, excerpt_options, musical_options
+from ost_transcribe.cli.options import recording_options
+from ost_transcribe.cli.sections import SectionedCommand
 from ost_transcribe.formats.suffixes import WRITERS
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from ost_transcribe.batch.workers import LocalWorkers
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("folder", type=Path)
 @click.option("-o", "--output", required=True, type=Path, metavar="FOLDER", help="Where to write.")
 @click.option(
@@ -41,9 +42,7 @@ if TYPE_CHECKING:
     metavar="ADDRESS",
     help="Work on this Dask cluster, which must see the same files.",
 )
-@excerpt_options
-@detection_options
-@musical_options
+@recording_options
 def batch(
     folder: Path,
     output: Path,

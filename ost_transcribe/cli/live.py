@@ -14,12 +14,13 @@ import click
 
 from ost_transcribe.cli.console import say, status_line
 from ost_transcribe.cli.options import (
+    analysis_options,
     detection_options,
     force_option,
     outputs_option,
-    timing_options,
 )
 from ost_transcribe.cli.outputs import check_outputs, option_files, summary
+from ost_transcribe.cli.sections import SectionedCommand
 from ost_transcribe.errors import InputError
 from ost_transcribe.music.notes import NoteEvent
 from ost_transcribe.music.pitch import pitch_name
@@ -34,7 +35,7 @@ _STOP_SIGNALS = [
 _MOST_NAMES_SHOWN = 14
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.option("--device", metavar="NUMBER|NAME", help="The microphone.  [default: the system's]")
 @click.option("--list-devices", is_flag=True, help="List the input devices, and exit.")
 @click.option("--stdin", is_flag=True, help="Read raw signed 16-bit mono samples; needs --rate.")
@@ -49,7 +50,7 @@ _MOST_NAMES_SHOWN = 14
 @outputs_option("Save the take at the end; may be repeated.")
 @force_option
 @detection_options
-@timing_options
+@analysis_options
 def live(
     device: str | None,
     list_devices: bool,

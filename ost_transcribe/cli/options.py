@@ -1,5 +1,6 @@
 """The options that several commands share. Their defaults live in `Settings` and `Scoring`."""
 
+import re
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -7,25 +8,57 @@ from typing import Any, TypeVar
 
 import click
 
+from ost_transcribe.cli.sections import Section, SectionedOption
 from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.music.instruments import INSTRUMENTS
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, METHODS, Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Command], Command]
+
+_CLOCK_TIME = re.compile(r"\d+(:[0-5]?\d){1,2}(\.\d*)?")
 
 
-def _group(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _seconds(text: str) -> float:
+    """Return a time typed as `65.5`, `1:05.5` or `0:01:05.5`."""
+    if _CLOCK_TIME.fullmatch(str(text).strip()):
+        return reduce(lambda total, part: 60 * total + float(part), text.split(":"), 0.0)
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a time such as 65.5 or 1:05.5") from None
+
+
+def _group(*decorators: Decorator[Command]) -> Decorator[Command]:
     return lambda command: reduce(lambda inner, apply: apply(inner), decorators[::-1], command)
 
 
-def _option(name: str, kind: Any, metavar: str | None, text: str) -> Callable[[Command], Command]:
-    field = name.removeprefix("--").replace("-", "_")
+def _option(
+    names: str, kind: Any, metavar: str | None, text: str, section: Section, **attributes: Any
+) -> Decorator[Command]:
+    """Return an option for the field that its first name spells."""
+    field = re.split("[ /]", names)[0].removeprefix("--").replace("-", "_")
     default = getattr(Settings, field, getattr(Scoring, field, None))
     return click.option(
-        name, type=kind, metavar=metavar, help=text, default=default, show_default=bool(default)
+        *names.split(),
+        field,
+        cls=SectionedOption,
+        section=section,
+        type=kind,
+        is_flag=kind is bool or None,
+        metavar=metavar,
+        help=text,
+        default=default,
+        show_default=bool(default),
+        **attributes,
     )
 
 
-def outputs_option(text: str) -> Callable[[Command], Command]:
+def _section(section: Section, *rows: tuple[str, Any, str | None, str]) -> Decorator[Command]:
+    return _group(*(_option(*row, section) for row in rows))
+
+
+def outputs_option(text: str) -> Decorator[Command]:
     return click.option(
         "-o", "--output", "outputs", multiple=True, type=Path, metavar="FILE", help=text
     )
@@ -33,63 +66,123 @@ def outputs_option(text: str) -> Callable[[Command], Command]:
 
 force_option = click.option("--force", is_flag=True, help="Replace files that already exist.")
 
-detection_options = _group(
-    _option("--method", click.Choice(METHODS, case_sensitive=False), None, "How to find notes."),
-    _option("--dictionary", str, "NAME|FILE", "The instrument; see `dictionaries`."),
-    _option("--model", str, "FILE", "Your own weights for the learned method."),
-    _option("--min-pitch", str, "PITCH", "The lowest note to write, such as A0 or 21."),
-    _option("--max-pitch", str, "PITCH", "The highest note to write."),
+excerpt_options = _section(
+    Section.EXCERPT,
+    ("--start", _seconds, "TIME", "Begin at 65 or 1:05, say. Times still count from 0."),
+    ("--end", _seconds, "TIME", "Stop here."),
+    ("--audio-track", int, "N", "In a file with several, the one to hear, counted from 1."),
+)
+
+instrument_options = _group(
     _option(
-        "--sensitivity",
-        float,
-        "0..1",
-        f"Higher finds more notes.  [default: {DEFAULT_SENSITIVITY}]",
+        "--instrument",
+        str,
+        "NAME",
+        f"Say what plays; may be repeated: {', '.join(INSTRUMENTS)}.",
+        Section.PARTS,
+        multiple=True,
     ),
-    _option("--min-duration", float, "SECONDS", "Leave out shorter notes."),
-    _option("--program", int, "0..127", "The General MIDI sound.  [default: the dictionary's]"),
-    _option("--tuning", str, "auto|HZ", "The frequency of A4."),
-    _option("--harmonic-penalty", float, "HZ2", "ost methods: the charge for a weak partial."),
-    _option("--noise-cost", float, "HZ2", "ost methods: the cost of the noise column."),
-    _option("--smoothing", float, "HZ2", "ost-e, ost-eg: the weight of the entropy."),
-    _option("--group-penalty", float, "HZ2", "ost-g, ost-eg: the weight of group sparsity."),
-    _option("--iterations", int, "N", "ost-g, ost-eg: the number of group steps."),
+    _option(
+        "--only", str, "NAME", "Keep just this part; may be repeated.", Section.PARTS, multiple=True
+    ),
+    _section(
+        Section.PARTS,
+        ("--one-track", bool, None, "Put all pitched notes in one track, with no drums."),
+        ("--mono", bool, None, "One track, one note at a time: voice, winds, bass."),
+    ),
 )
 
-mono_option = click.option("--mono", is_flag=True, help="One note at a time: voice, winds, bass.")
+mono_option = instrument_options
 
-timing_options = _group(
-    _option("--tempo", str, "auto|BPM", "Write a tempo map, a metre and a key signature."),
-    _option("--metre", str, "3/4", "The time signature, in place of the estimate."),
-    _option("--key", str, "F#m", "The key, in place of the estimate."),
-    _option("--first-beat", float, "SECONDS", "Where a bar starts."),
-    _option("--quantize", str, "16|8t", "Snap the notes to this note value."),
+detection_options = _group(
+    _section(
+        Section.PARTS,
+        ("--dictionary", str, "NAME|FILE", "One instrument's sound; see `dictionaries`."),
+        ("--program", int, "0..127", "Write one track, with this General MIDI sound."),
+    ),
+    _section(
+        Section.NOTES,
+        (
+            "--sensitivity",
+            float,
+            "0..1",
+            f"Higher finds more notes.  [default: {DEFAULT_SENSITIVITY}]",
+        ),
+        ("--min-pitch", str, "PITCH", "The lowest note to write, such as A0 or 21."),
+        ("--max-pitch", str, "PITCH", "The highest note to write."),
+        ("--min-duration", float, "SECONDS", "Leave out shorter notes."),
+        ("--tuning", str, "auto|HZ", "The frequency of A4."),
+    ),
+    _section(
+        Section.METHOD,
+        ("--method", click.Choice(METHODS, case_sensitive=False), None, "How to find notes."),
+        ("--model", str, "FILE", "Your own weights for the learned method."),
+    ),
+    _section(
+        Section.WEIGHTS,
+        ("--harmonic-penalty", float, "HZ2", "ost methods: the charge for a weak partial."),
+        ("--noise-cost", float, "HZ2", "ost methods: the cost of the noise column."),
+        ("--smoothing", float, "HZ2", "ost-e, ost-eg: the weight of the entropy."),
+        ("--group-penalty", float, "HZ2", "ost-g, ost-eg: the weight of group sparsity."),
+        ("--iterations", int, "N", "ost-g, ost-eg: the number of group steps."),
+    ),
 )
 
-musical_options = _group(
-    mono_option,
-    click.option("--bends", is_flag=True, help="Write pitch bends for slides and vibrato."),
-    timing_options,
+analysis_options = _group(
+    _section(
+        Section.NOTES,
+        ("--ringing", bool, None, "Write notes as long as they sound, and no pedal."),
+        ("--transpose", int, "SEMITONES", "Move the notes up, or with a minus sign down."),
+        ("--snap", bool, None, "Move a line's doubtful notes into the key."),
+    ),
+    _section(
+        Section.BARS,
+        (
+            "--tempo",
+            str,
+            "auto|half|double|BPM",
+            "Find the beat, or half or double what is found. A number is a fixed grid.",
+        ),
+        ("--tempo-near", float, "BPM", "Find the beat near this tempo, and follow the player."),
+        ("--metre --meter", str, "3/4", "The time signature, in place of the estimate."),
+        ("--key", str, "F#m", "The key, in place of the estimate."),
+        ("--first-beat", _seconds, "TIME", "Where a bar starts."),
+        ("--quantize --quantise", str, "16|8t", "Move the notes onto this note value."),
+    ),
+    _section(
+        Section.CHORDS,
+        ("--chords", bool, None, "Name the chords."),
+        ("--lead-sheet", bool, None, "Make the score just the tune, with chord symbols."),
+        ("--tab", bool, None, "Give guitar and bass notes a string and a fret."),
+        ("--open-strings", str, "PITCHES", "Another tuning, from the lowest: D2,A2,D3,G3,B3,E4."),
+        ("--capo", int, "FRET", "Where the capo is."),
+    ),
 )
 
-excerpt_options = _group(
-    _option("--start", float, "SECONDS", "Begin here. Times still count from the file's start."),
-    _option("--end", float, "SECONDS", "Stop here."),
+columns_option = _section(
+    Section.READING, ("--columns", str, "NAMES", "A table's columns, such as onset,hz,duration.")
+)
+
+recording_options = _group(
+    excerpt_options,
+    instrument_options,
+    detection_options,
+    _section(Section.NOTES, ("--bends", bool, None, "Write pitch bends for slides and vibrato.")),
+    analysis_options,
 )
 
 reading_options = _group(
-    click.option(
-        "--pedal/--no-pedal",
-        default=Scoring.pedal,
-        help="Hold MIDI notes with the sustain pedal.  [default: pedal]",
+    _section(
+        Section.READING,
+        ("--pedal/--no-pedal", bool, None, "Hold MIDI notes with the sustain pedal."),
     ),
-    _option(
-        "--columns", str, "NAMES", "The columns of tables without a header: onset,hz,duration."
-    ),
+    columns_option,
 )
 
-tolerance_options = _group(
-    _option("--onset-tolerance", float, "SECONDS", "How far off an onset may be."),
-    _option("--pitch-tolerance", float, "CENTS", "How far off a pitch may be."),
-    _option("--offset-ratio", float, "SHARE", "How far off an offset may be, by note length."),
-    _option("--offset-tolerance", float, "SECONDS", "How far off any offset may be."),
+tolerance_options = _section(
+    Section.TOLERANCES,
+    ("--onset-tolerance", float, "SECONDS", "How far off an onset may be."),
+    ("--pitch-tolerance", float, "CENTS", "How far off a pitch may be."),
+    ("--offset-ratio", float, "SHARE", "How far off an offset may be, by note length."),
+    ("--offset-tolerance", float, "SECONDS", "How far off any offset may be."),
 )

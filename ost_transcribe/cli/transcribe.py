@@ -13,18 +13,19 @@ import click
 
 from ost_transcribe.cli.console import progress_bar, say
 from ost_transcribe.cli.options import (
-    detection_options,
-    excerpt_options,
+    columns_option,
     force_option,
-    musical_options,
     outputs_option,
+    recording_options,
 )
 from ost_transcribe.cli.outputs import check_outputs, option_files, summary
+from ost_transcribe.cli.sections import SectionedCommand
 from ost_transcribe.errors import InputError
+from ost_transcribe.formats.suffixes import is_notes
 from ost_transcribe.settings import with_implied_options
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("audio", type=click.Path(readable=False, allow_dash=True, path_type=Path))
 @outputs_option(
     "Where to write; may be repeated. The suffix picks the format: .mid, .csv, .json, "
@@ -32,9 +33,8 @@ from ost_transcribe.settings import with_implied_options
     "[default: AUDIO's name with .mid]"
 )
 @force_option
-@excerpt_options
-@detection_options
-@musical_options
+@recording_options
+@columns_option
 def transcribe(audio: Path, outputs: tuple[Path, ...], force: bool, **options: Any) -> None:
     """Write the notes of one recording.
 
@@ -50,7 +50,7 @@ def transcribe(audio: Path, outputs: tuple[Path, ...], force: bool, **options: A
     piped = audio == Path("-")
     if piped and not outputs:
         raise InputError("reading standard input needs -o, to say where the notes go")
-    if not piped:
+    if not piped and not is_notes(audio):
         check_recording(audio)
     outputs = outputs or (audio.with_suffix(".mid"),)
     check_outputs(outputs, force=force, inputs=[audio, *option_files(options)])

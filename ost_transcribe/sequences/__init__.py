@@ -1,0 +1,1 @@
+"""Algorithms on sequences, which tracking, analysis and engraving share."""

@@ -33,7 +33,8 @@ class SectionedCommand(click.Command):
             rows = [
                 row
                 for parameter in self.get_params(ctx)
-                if getattr(parameter, "section", Section.GENERAL) is section
+                if isinstance(parameter, click.Option)
+                and getattr(parameter, "section", Section.GENERAL) is section
                 and (row := parameter.get_help_record(ctx))
             ]
             if rows:

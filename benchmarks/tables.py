@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
 
 def print_table(header: Sequence[str], rows: Mapping[str, Iterable[object]]) -> None:
-    lines = [
-        header,
-        ["---"] * len(header),
-        *([name, *map(_cell, row)] for name, row in rows.items()),
-    ]
-    print("".join(f"| {' | '.join(line)} |\n" for line in lines), flush=True)
+    table = Table(*header, box=box.MARKDOWN)
+    for name, row in rows.items():
+        table.add_row(name, *map(_cell, row))
+    Console(width=10_000, markup=False, emoji=False).print(table)
 
 
 def _cell(value: object) -> str:

@@ -21,7 +21,7 @@ _EDGE_S = 0.15
 def with_keys(piece: Piece, settings: Settings) -> Piece:
     """Return the piece in the user's key or, where it has bars, in the estimated one."""
     if settings.key:
-        return replace(piece, keys=((0.0, Key.parse(settings.key)),))
+        return replace(piece, keys=((0.0, Key.parse(settings.key).transposed(settings.transpose)),))
     if piece.keys or not settings.wants_grid:
         return piece
     return replace(piece, keys=((0.0, estimate_key(piece.notes)),))

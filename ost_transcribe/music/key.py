@@ -1,6 +1,8 @@
 """Keys, as places on the line of fifths, where C is 0, G is 1 and F is -1."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ost_transcribe.errors import InputError
@@ -36,6 +38,19 @@ class Key:
         letter, alteration = _spell_fifths(self.sharps + 3 * self.minor)
         return letter + {-1: "b", 0: "", 1: "#"}[alteration]
 
+    @property
+    def pitch_classes(self) -> frozenset[int]:
+        """Those of the signature and, in a minor key, the leading note."""
+        degrees = (*range(-1, 6), *(8,) * self.minor)
+        return frozenset(7 * (self.sharps + degree) % 12 for degree in degrees)
+
+    def transposed(self, semitones: int) -> "Key":
+        """Return the key moved, with the shorter signature: F sharp major, but E flat minor."""
+        if semitones % 12 == 0:
+            return self
+        flattest = -5 - self.minor
+        return Key(flattest + (self.sharps + 7 * semitones - flattest) % 12, self.minor)
+
     def spell(self, pitch: int) -> tuple[str, int, int]:
         """Return the letter, the sharps (or negative flats) and the octave of a MIDI pitch."""
         flattest = self.sharps - 3 + self.minor  # C major takes E flat to G sharp
@@ -45,6 +60,11 @@ class Key:
     def alteration(self, letter: str) -> int:
         """Return what the key signature does to a letter."""
         return -((_LETTERS_BY_FIFTHS.index(letter) - self.sharps) // 7)
+
+
+def key_at(keys: Sequence[tuple[float, Key]], time_s: float) -> Key:
+    """Return the key that holds at a time, given each key after the time from which it holds."""
+    return keys[max(bisect_right(keys, time_s, key=lambda change: change[0]) - 1, 0)][1]
 
 
 def _spell_fifths(fifths: int) -> tuple[str, int]:

@@ -25,6 +25,8 @@ class Note:
     """Where its key comes up, if the pedal holds it on from there."""
     confidence: float | None = field(default=None, repr=False, compare=False)
     """For a transcribed note, the chance that it is right."""
+    cents: float = field(default=0.0, repr=False, compare=False)
+    """For a sung note, how far above `pitch` it was measured, in the singer's own tuning."""
     string: int | None = field(default=None, repr=False, compare=False)
     """In tablature, counted from 1 at the highest string."""
     fret: int | None = field(default=None, repr=False, compare=False)

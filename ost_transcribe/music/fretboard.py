@@ -33,16 +33,14 @@ class Fretboard:
     """From the string that is drawn lowest, without the capo."""
     capo: int = 0
 
-    def positions(self, pitch: int) -> list[tuple[int, int]]:
-        """Return each string and fret that sounds a pitch.
+    def fret(self, pitch: int, string: int) -> int:
+        """Strings count from 1 at the highest, and frets from 0 at the capo."""
+        return pitch - self.open_strings[-string] - self.capo
 
-        Strings count from 1 at the highest, and frets from 0 at the capo.
-        """
-        return [
-            (string, pitch - open_pitch - self.capo)
-            for string, open_pitch in enumerate(reversed(self.open_strings), 1)
-            if self.capo <= pitch - open_pitch <= HIGHEST_FRET
-        ]
+    def places(self, pitch: int) -> list[tuple[int, int]]:
+        """Return each string and fret that sounds a pitch."""
+        places = ((n, self.fret(pitch, n)) for n in range(1, len(self.open_strings) + 1))
+        return [(string, fret) for string, fret in places if 0 <= fret <= HIGHEST_FRET - self.capo]
 
 
 def parse_open_strings(text: str) -> dict[Instrument, tuple[int, ...]]:

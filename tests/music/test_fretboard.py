@@ -34,5 +34,5 @@ def test_what_is_no_tuning_is_refused(text):
 
 def test_frets_count_from_the_capo_and_strings_from_the_highest():
     board = Fretboard(GUITAR.open_strings, capo=2)
-    assert board.positions(47) == [(5, 0), (6, 5)]
-    assert board.positions(41) == board.positions(89) == []
+    assert board.places(47) == [(5, 0), (6, 5)]
+    assert board.places(41) == board.places(89) == []

@@ -1,0 +1,88 @@
+"""The chords of a piece: a small network rates them on each beat, and Viterbi joins them up."""
+
+from bisect import bisect
+from dataclasses import replace
+from functools import cache
+from importlib import resources
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ost_transcribe.analysis.chroma import Segments, chroma_features
+from ost_transcribe.arrays import Floats, Integers
+from ost_transcribe.music.chord import NO_CHORD, QUALITIES, Chord, Harmony
+from ost_transcribe.music.key import Key
+from ost_transcribe.music.piece import Piece
+from ost_transcribe.sequences.viterbi import viterbi
+from ost_transcribe.settings import Settings
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+NAMED_QUALITIES = "maj min 7 maj7 min7 sus2 sus4 dim dim7 hdim7 aug".split()  # noqa: SIM905
+VOCABULARY = (*(Harmony(7 * root % 12, q) for q in NAMED_QUALITIES for root in range(12)), None)
+"""In the order of the network's outputs. The last is no chord."""
+MODEL_FILE = "chords.onnx"
+NO_CHORDS = "no chords were found; a tune alone has none"
+
+# In log probability. The network has already weighed the beats around, so these are small:
+# they keep a doubtful beat from getting a symbol of its own.
+_CHANGE_COST = 2.0
+_INVERSION_COST = 0.7
+
+
+def with_chords(piece: Piece, settings: Settings) -> Piece:
+    if piece.chords or not (settings.wants_chords and piece.notes):
+        return piece
+    chords = estimate_chords(piece, _network())
+    warnings = () if any(chord.harmony for chord in chords) else (NO_CHORDS,)
+    return replace(piece, chords=chords, warnings=piece.warnings + warnings)
+
+
+def estimate_chords(piece: Piece, network: "InferenceSession") -> tuple[Chord, ...]:
+    """Return chords that cover the piece without gaps, spelt in its keys."""
+    segments = Segments.of(piece)
+    features = chroma_features(piece, segments)
+    chord_scores, bass_scores = (out[0] for out in network.run(None, {"chroma": features[None]}))
+    path = viterbi(chord_scores, -_CHANGE_COST * (1 - np.eye(len(VOCABULARY), dtype=np.float32)))
+    starts = np.flatnonzero(np.diff(path, prepend=-1))
+    labels: list[str] = []
+    for start, scores in zip(starts, np.split(bass_scores, starts[1:]), strict=True):
+        if harmony := VOCABULARY[path[start]]:
+            harmony = harmony.spelt_in(_key_at(piece, segments.edges_s[start]))
+            labels += [inversion.label for inversion in _inversions(harmony, scores)]
+        else:
+            labels += [NO_CHORD] * len(scores)
+    return _joined(labels, segments.edges_s, piece)
+
+
+@cache
+def _network() -> "InferenceSession":
+    from ost_transcribe.methods.learned.runtime import open_session
+
+    return open_session((resources.files(__package__) / MODEL_FILE).read_bytes())
+
+
+def _key_at(piece: Piece, time_s: float) -> Key:
+    later = bisect([from_s for from_s, _ in piece.keys], time_s)
+    return piece.keys[max(later - 1, 0)][1] if piece.keys else Key(0, minor=False)
+
+
+def _inversions(harmony: Harmony, bass_scores: Floats) -> list[Harmony]:
+    """Return the chord over its bass in each segment."""
+    options = [replace(harmony, bass_degree=d) for d in QUALITIES[harmony.quality].degrees]
+    scores = bass_scores[:, [option.bass_class for option in options]]
+    scores[:, 1:] -= _INVERSION_COST
+    path: Integers = viterbi(scores, -2 * _CHANGE_COST * (1 - np.eye(len(options))))
+    return [options[index] for index in path]
+
+
+def _joined(labels: list[str], edges_s: Floats, piece: Piece) -> tuple[Chord, ...]:
+    """Return a chord for each run of one label, from the piece's start to its end."""
+    end_s = max(piece.duration_s, *(note.offset_s for note in piece.notes[-1:]))
+    times_s = np.clip([piece.start_s, *edges_s, end_s], piece.start_s, end_s).round(4).tolist()
+    spans = zip(times_s, times_s[1:], [NO_CHORD, *labels, NO_CHORD], strict=False)
+    runs = groupby((span for span in spans if span[1] > span[0]), key=lambda span: span[2])
+    joined = ((label, list(run)) for label, run in runs)
+    return tuple(Chord(run[0][0], run[-1][1], label) for label, run in joined)

@@ -12,9 +12,9 @@ from ost_transcribe.errors import InputError
 from ost_transcribe.evaluation.metrics import score_notes
 from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed
 from ost_transcribe.evaluation.results import Evaluation, FolderEvaluation
-from ost_transcribe.formats.columns import Columns
+from ost_transcribe.formats.columns import parse_columns
 from ost_transcribe.formats.scoring import Scoring
-from ost_transcribe.formats.suffixes import is_notes, read_notes
+from ost_transcribe.formats.suffixes import is_notes
 from ost_transcribe.music.notes import Note
 from ost_transcribe.music.piece import Piece
 from ost_transcribe.settings import Settings
@@ -37,14 +37,14 @@ def evaluate(
     names = {field.name for field in fields(Scoring)}
     scoring = Scoring(**{name: options.pop(name) for name in names & options.keys()})
     if scoring.columns:
-        Columns.parse(scoring.columns)
+        parse_columns(scoring.columns)
     judge = _Judge(scoring, options)
     ours, theirs = _as_path(reference), _as_path(estimate)
     if ours and ours.is_dir():
         if estimate is not None and theirs is None:
             raise InputError(f"{ours} is a folder, so the estimate must be one too")
         return judge.score_folders(ours, theirs, progress)
-    notes = read_notes(ours, scoring) if ours else _in_memory(reference)
+    notes = read_agreed([ours], scoring) if ours else _in_memory(reference)
     if estimate is None:
         raise InputError("give an estimate to score, or a folder of recordings with references")
     if theirs and theirs.is_dir():

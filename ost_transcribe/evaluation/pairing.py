@@ -6,12 +6,13 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.scoring import Scoring
-from ost_transcribe.formats.suffixes import is_audio, is_notes, is_own_output, read_notes
+from ost_transcribe.formats.suffixes import is_audio, is_notes, is_own_output, is_table, read_notes
+from ost_transcribe.formats.table import header_of
 from ost_transcribe.music.notes import Note
 from ost_transcribe.system.folders import visible_files
 
@@ -69,13 +70,19 @@ def pair_folders(references: Path, estimates: Path | None) -> tuple[list[Pair], 
 
 def read_agreed(paths: list[Path], scoring: Scoring) -> list[Note]:
     """Return the notes that all these files hold."""
-    notes = read_notes(paths[0], scoring)
+    notes = _read(paths[0], scoring)
     for other in paths[1:]:
-        if not _agree(notes, read_notes(other, scoring)):
+        if not _agree(notes, _read(other, scoring)):
             raise InputError(
                 f"{paths[0]} and {other} disagree; name the right one NAME.notes.SUFFIX"
             )
     return notes
+
+
+def _read(path: Path, scoring: Scoring) -> list[Note]:
+    needs_columns = scoring.columns and is_table(path) and not header_of(path)
+    notes = read_notes(path, columns=scoring.columns if needs_columns else None)
+    return notes if scoring.pedal else [replace(note, offset_s=note.key_up_s) for note in notes]
 
 
 def _candidates(folder: Path, other: Path | None) -> Iterator[Path]:

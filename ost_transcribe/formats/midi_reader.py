@@ -1,124 +1,154 @@
-"""Notes from Standard MIDI files.
+"""A Standard MIDI File as a piece, with a part for each track, channel and program."""
 
-This uses mido directly. pretty_midi ignores the pedal and tempo changes outside the first track,
-and refuses long files of high resolution.
-"""
-
-import io
-from bisect import bisect_left, bisect_right
+import re
 from collections import defaultdict
-from collections.abc import Callable
-from itertools import accumulate
+from dataclasses import replace
+from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 
-import mido
-
-from ost_transcribe.errors import InputError
-from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.formats import smf
+from ost_transcribe.formats.midi_fit import with_what_fits
+from ost_transcribe.formats.midi_playing import ChannelPlayer
+from ost_transcribe.formats.midi_time import Clock, read_grid, read_keys
+from ost_transcribe.formats.midi_writer import SAME_PART
+from ost_transcribe.formats.smf import Event, Meta, meta, meta_events
 from ost_transcribe.formats.text import read_bytes, read_start
-from ost_transcribe.music.notes import Note, checked_note
-from ost_transcribe.music.piece import GENERATOR
+from ost_transcribe.music.chord import Chord
+from ost_transcribe.music.instruments import DRUMS, UNNAMED, instrument_of_program
+from ost_transcribe.music.notes import LONGEST_RECORDING_S, Note
+from ost_transcribe.music.piece import GENERATOR, Part, Piece
 
-_DRUM_CHANNEL = 9
-_SUSTAIN = 64
-_DEFAULT_TEMPO_US = 500_000
 _LARGEST_FILE_BYTES = 10_000_000
+_HARTE_LABEL = re.compile(r"N|[A-G][#b]*:[\w(),*#/]+")
+_CONDUCTOR_KINDS = (Meta.TEMPO, Meta.TIME_SIGNATURE, Meta.KEY_SIGNATURE)
 
-_Event = tuple[float, mido.Message]
 
-
-def read(path: Path, scoring: Scoring) -> list[Note]:
-    return [note for part in read_parts(path, pedal=scoring.pedal) for note in part]
+def read(path: Path, columns: str | None = None) -> Piece:
+    """Return the piece with the bars and keys that the file states, whether or not they fit."""
+    midi = smf.parse(read_bytes(path, most_bytes=_LARGEST_FILE_BYTES))
+    tracks = _one_after_another(midi.tracks) if midi.in_sequence else midi.tracks
+    conductor = [event for track in tracks for event in track if event[1][0] == smf.META]
+    clock = Clock(midi, conductor)
+    is_own = any(text == GENERATOR.encode() for _, text in meta_events(conductor, Meta.TEXT))
+    parts, end = _play(tracks, clock, is_own=is_own)
+    changes = (tick for tick, message in conductor if message[1] in _CONDUCTOR_KINDS)
+    if clock(last_change := max(changes, default=0)) <= LONGEST_RECORDING_S:
+        end = max(end, last_change)
+    cut_short = f"only {len(midi.tracks)} of the {midi.stated_tracks} MIDI tracks are in the file"
+    return Piece(
+        parts=parts or [Part(UNNAMED, [])],
+        duration_s=min(clock(end), LONGEST_RECORDING_S),
+        grid=read_grid(midi, conductor, clock, end),
+        keys=read_keys(conductor, clock),
+        chords=_chords(conductor, clock, end),
+        warnings=(cut_short,) * (len(midi.tracks) < midi.stated_tracks),
+    )
 
 
 def is_own_output(path: Path) -> bool:
-    return b"\xff\x01" + bytes([len(GENERATOR)]) + GENERATOR.encode() in read_start(path)
+    return meta(Meta.TEXT, bytes([len(GENERATOR)]) + GENERATOR.encode()) in read_start(path)
+
+
+def with_meant_bars_and_keys(piece: Piece, path: Path) -> Piece:
+    """Return the piece of this file without the bars and keys that are only MIDI's defaults."""
+    if not is_own_output(path):
+        return with_what_fits(piece)
+    has_signature = meta(Meta.TIME_SIGNATURE, b"\4") in read_start(path)
+    return piece if has_signature else replace(piece, grid=None)
 
 
 def read_parts(path: Path, *, pedal: bool) -> list[list[Note]]:
-    """Return the notes of each channel of each track, drums left out."""
-    contents = read_bytes(path, most_bytes=_LARGEST_FILE_BYTES)
-    try:
-        midi = mido.MidiFile(file=io.BytesIO(contents), clip=True)
-    except Exception:  # mido raises whatever its parser happens to run into
-        problem = "a damaged or truncated" if contents.startswith(b"MThd") else "not a"
-        raise InputError(f"{problem} MIDI file") from None
-    tracks = [
-        list(zip(accumulate(m.time for m in track), track, strict=True)) for track in midi.tracks
+    """Return the notes of each pitched part."""
+    return [
+        [note if pedal else replace(note, offset_s=note.key_up_s) for note in part.notes]
+        for part in read(path).parts
+        if part.instrument.pitched and part.notes
     ]
-    seconds = _clock(tracks, midi.ticks_per_beat)
-    keys: dict[tuple[int, int], list[_Event]] = defaultdict(list)
-    pedals: dict[tuple[int, int], list[_Event]] = defaultdict(list)
+
+
+def _one_after_another(sequences: list[list[Event]]) -> list[list[Event]]:
+    """Return the sequences of a type 2 file as one track. Each starts from MIDI's defaults."""
+    defaults = (
+        meta(Meta.TEMPO, smf.DEFAULT_TEMPO_US.to_bytes(3)),
+        meta(Meta.TIME_SIGNATURE, bytes((4, 2, 24, 8))),
+    )
+    track: list[Event] = []
+    for sequence in sequences:
+        start = track[-1][0] if track else 0
+        track += [(start, message) for message in defaults]
+        track += [(start + tick, message) for tick, message in sequence]
+        used = {message[0] & 0x0F for _, message in sequence if message[0] != smf.META}
+        track += [
+            (track[-1][0], bytes((smf.CONTROL | channel, control, 0)))
+            for channel in used
+            for control in (smf.Control.RESET, smf.Control.ALL_NOTES_OFF)
+        ]
+    return [track]
+
+
+def _play(tracks: list[list[Event]], clock: Clock, *, is_own: bool) -> tuple[list[Part], int]:
+    """Return the parts in the order of their tracks, and the tick at which the playing ends."""
+    channels: defaultdict[tuple[bytes, int], list[tuple[int, int, bytes]]] = defaultdict(list)
+    end = 0
     for number, track in enumerate(tracks):
+        port = next((data for _, data in meta_events(track, Meta.PORT)), b"\0")
         for tick, message in track:
-            if message.type in ("note_on", "note_off") and message.channel != _DRUM_CHANNEL:
-                keys[number, message.channel].append((seconds(tick), message))
-            elif pedal and message.is_cc(_SUSTAIN):
-                pedals[number, message.channel].append((seconds(tick), message))
-    end_s = max((events[-1][0] for events in (*keys.values(), *pedals.values())), default=0)
-    return [_sustain(_pair(keys[part], end_s), _pedal_of(part, pedals), end_s) for part in keys]
+            if message[0] != smf.META:
+                channels[port, message[0] & 0x0F].append((tick, number, message))
+                if tick > end and _is_playing(message):
+                    end = tick
+    found = []
+    for (_, channel), events in channels.items():
+        player = ChannelPlayer(drums=channel == smf.DRUM_CHANNEL)
+        for tick, number, message in sorted(events, key=itemgetter(0)):
+            player.take(clock(tick), number, message)
+        for (number, program), notes in player.finish(clock(end)).items():
+            instrument = DRUMS if player.drums else instrument_of_program(program)
+            pedal = () if player.drums else tuple(player.pedal)
+            found.append((number, Part(instrument, sorted(notes), pedal, program)))
+    found.sort(key=itemgetter(0))
+    return _own_parts(found, tracks) if is_own else [part for _, part in found], end
 
 
-def _clock(tracks: list[list[tuple[int, mido.Message]]], division: int) -> Callable[[int], float]:
-    """Return the function from ticks to seconds."""
-    if division < 0 and division & 0xFF:  # SMPTE: frames a second, and ticks a frame
-        frame_rate = -(division >> 8)
-        ticks_per_s = (29.97 if frame_rate == 29 else frame_rate) * (division & 0xFF)
-        return lambda tick: tick / ticks_per_s
-    if division <= 0:
-        raise InputError("a damaged MIDI file: it has no time unit")
-    tempos_us = {0: _DEFAULT_TEMPO_US}
-    tempos_us |= {tick: m.tempo for track in tracks for tick, m in track if m.type == "set_tempo"}
-    ticks = sorted(tempos_us)
-    tick_lengths_s = [tempos_us[tick] / 1e6 / division for tick in ticks]
-    spans_s = ((b - a) * s for a, b, s in zip(ticks, ticks[1:], tick_lengths_s, strict=False))
-    starts_s = list(accumulate(spans_s, initial=0.0))
-
-    def seconds(tick: int) -> float:
-        index = bisect_right(ticks, tick) - 1
-        return starts_s[index] + (tick - ticks[index]) * tick_lengths_s[index]
-
-    return seconds
+def _is_playing(message: bytes) -> bool:
+    kind = message[0] & 0xF0
+    if kind == smf.CONTROL:
+        return message[1] == smf.Control.SUSTAIN or message[1] >= smf.Control.ALL_SOUND_OFF
+    return kind in (smf.NOTE_ON, smf.NOTE_OFF)
 
 
-def _pair(events: list[_Event], end_s: float) -> list[Note]:
-    """Return the notes as pretty_midi pairs them: a release ends all that began before it."""
-    notes = []
-    held: dict[int, list[tuple[float, int]]] = defaultdict(list)
-    for time_s, message in events:
-        if message.type == "note_on" and message.velocity:
-            held[message.note].append((time_s, message.velocity))
-            continue
-        earlier = [press for press in held[message.note] if press[0] < time_s]
-        notes += [checked_note(onset_s, time_s, message.note, v) for onset_s, v in earlier]
-        held[message.note] = held[message.note][len(earlier) :] if earlier else []
-    stuck = [(onset_s, key, v) for key, presses in held.items() for onset_s, v in presses]
-    return notes + [
-        checked_note(onset_s, end_s, *rest) for onset_s, *rest in stuck if onset_s < end_s
+def _own_parts(found: list[tuple[int, Part]], tracks: list[list[Event]]) -> list[Part]:
+    """Return the parts as this tool wrote them: extra channels joined, and nameless ones so."""
+    names = [next(iter(meta_events(track, Meta.TRACK_NAME)), None) for track in tracks]
+    extras = [(0, meta(Meta.TEXT, SAME_PART)) in track[:3] for track in tracks]
+    groups: list[list[Part]] = []
+    for number, part in found:
+        if names[number] is None and part.instrument.pitched:
+            part = replace(part, instrument=UNNAMED)
+        above = groups[-1][0] if groups else None
+        if (
+            above
+            and (above.instrument, above.program) == (part.instrument, part.program)
+            and (part.instrument == UNNAMED or extras[number])
+        ):
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    return [
+        replace(group[0], notes=sorted(note for part in group for note in part.notes))
+        for group in groups
     ]
 
 
-def _pedal_of(part: tuple[int, int], pedals: dict[tuple[int, int], list[_Event]]) -> list[_Event]:
-    """Return a part's own pedal or, where the hands have a track each, its channel's."""
-    others = (events for (_, channel), events in pedals.items() if channel == part[1])
-    return pedals.get(part) or next(others, [])
-
-
-def _sustain(notes: list[Note], pedal: list[_Event], end_s: float) -> list[Note]:
-    """Return the notes held until the pedal lifts or their key is struck again."""
-    if not pedal:
-        return notes
-    changes_s = [time_s for time_s, _ in pedal]
-    lifts_s = [time_s for time_s, message in pedal if message.value < 64] + [end_s]
-    next_strikes_s: dict[float, float] = {}
-    sounding = []
-    for note in sorted(notes, key=lambda note: -note.onset_s):
-        offset_s = note.offset_s
-        last = bisect_right(changes_s, offset_s) - 1
-        if last >= 0 and pedal[last][1].value >= 64:
-            lift_s = lifts_s[bisect_left(lifts_s, offset_s)]
-            offset_s = min(lift_s, next_strikes_s.get(note.pitch, end_s))
-        next_strikes_s[note.pitch] = note.onset_s
-        if offset_s > note.onset_s:
-            sounding.append(checked_note(note.onset_s, offset_s, note.pitch, note.velocity))
-    return sounding[::-1]
+def _chords(conductor: list[Event], clock: Clock, end: int) -> tuple[Chord, ...]:
+    """Return the chords that markers name, if every marker is a chord in Harte's syntax."""
+    markers = sorted(meta_events(conductor, Meta.MARKER), key=itemgetter(0))
+    labels = [(clock(tick), text.decode("latin-1")) for tick, text in markers]
+    if not all(_HARTE_LABEL.fullmatch(label) for _, label in labels):
+        return ()
+    return tuple(
+        Chord(onset_s, offset_s, label)
+        for (onset_s, label), (offset_s, _) in pairwise([*labels, (clock(end), "")])
+        if onset_s < offset_s <= LONGEST_RECORDING_S
+    )

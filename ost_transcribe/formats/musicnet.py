@@ -1,30 +1,32 @@
-"""MusicNet's tables, whose times are counted in samples."""
+"""MusicNet's tables, whose times are counted in samples and whose programs count from 1."""
 
 import re
+from dataclasses import replace
 
-from ost_transcribe.formats.columns import Columns, letters
+from ost_transcribe.formats.cells import Row, cell_at
+from ost_transcribe.formats.columns import Column, letters
 
 _NAMES = {"starttime", "endtime", "instrument", "note"}
 _RATE_HZ = 44_100
-_WHOLE = re.compile(r"\d+([.,]0)?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,\s]\d{3})+")
+_WHOLE_OR_GROUPED = re.compile(r"\d+([.,]0)?|[1-9]\d{0,2}([.,\s]\d{3})+")
 _THOUSANDTHS = re.compile(r"\d+[.,]\d{3}")
 
 
-def in_seconds(header: list[str], columns: Columns, rows: list[list[str]]) -> Columns:
-    """Return the columns, scaled if this is MusicNet's table. Its rows lose any grouping marks.
+def adapted(columns: list[Column], rows: list[Row]) -> list[Column]:
+    """Return the columns as MusicNet means them, if this is its table. Programs lose their 1.
 
     The same header over fractions is a table that someone has converted to seconds.
     """
-    if not {letters(name) for name in header} >= _NAMES:
+    named = {letters(column.name): column for column in columns}
+    if not named.keys() >= _NAMES or "program" in named:
         return columns
-    places = [columns.places[role][0] for role in ("onset", "offset")]
-    cells = [(row, index) for row in rows for index in places if index < len(row)]
-    times = [row[index].strip() for row, index in cells]
-    if all(map(_THOUSANDTHS.fullmatch, times)):
-        return columns
-    if not all(_WHOLE.fullmatch(time) or _GROUPED.fullmatch(time) for time in times):
-        return columns
-    for (row, index), time in zip(cells, times, strict=True):
-        row[index] = re.sub(r"\D", "", time) if _GROUPED.fullmatch(time) else time.split(",")[0]
-    return columns.in_samples(_RATE_HZ)
+    changed = {}
+    instrument, spans = named["instrument"], (named["starttime"], named["endtime"])
+    if all(re.fullmatch(r"\d{1,3}", str(cell_at(cells, instrument.index))) for _, cells in rows):
+        changed[instrument] = replace(instrument, role="program")
+        for _, cells in rows:
+            cells[instrument.index] = int(cells[instrument.index]) - 1
+    times = [str(cell_at(cells, span.index)) for _, cells in rows for span in spans]
+    if all(map(_WHOLE_OR_GROUPED.fullmatch, times)) and not all(map(_THOUSANDTHS.fullmatch, times)):
+        changed |= {span: replace(span, scale=1 / _RATE_HZ) for span in spans}
+    return [changed.get(column, column) for column in columns]

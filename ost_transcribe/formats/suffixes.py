@@ -1,12 +1,12 @@
 """The one table from a file's suffix to its reader or writer. Each loads when it is needed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from ost_transcribe.errors import InputError, blame
-from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.music.notes import MOST_NOTES, Note
 from ost_transcribe.music.piece import Piece
 
@@ -14,23 +14,28 @@ _AUDIO_NAMES = """3gp aac ac3 aif aifc aiff amr ape au avi bwf caf flac m4a m4b 
     mp3 mp4 mpc mpeg mpg oga ogg ogv opus rf64 snd w64 wav wave webm wma wmv wv"""
 AUDIO_SUFFIXES = frozenset(f".{name}" for name in _AUDIO_NAMES.split())
 READERS = {
-    **dict.fromkeys((".mid", ".midi"), "midi_reader"),
+    **dict.fromkeys((".mid", ".midi", ".rmi", ".kar"), "midi_reader"),
     **dict.fromkeys((".csv", ".tsv", ".txt", ".lab"), "table"),
-    ".json": "note_json",
+    ".json": "json_reader",
     ".jams": "jams",
 }
-"""Modules with `read(path, scoring)` and `is_own_output(path)`."""
+"""Modules with `read(path, columns)` and `is_own_output(path)`."""
 WRITERS = {
     **dict.fromkeys((".mid", ".midi"), "midi_writer:encode"),
     ".csv": "table:encode",
-    ".json": "note_json:encode",
+    ".json": "json_writer:encode",
     ".musicxml": "musicxml:encode",
+    ".mxl": "musicxml:encode_compressed",
+    ".pdf": "pdf:encode",
+    ".lab": "chord_lab:encode",
+    ".tab": "text_tab:encode",
     ".png": "picture:encode_png",
     ".svg": "picture:encode_svg",
     ".wav": "wav:encode",
     ".html": "html:encode",
 }
 """Functions from a piece to the file's contents."""
+LONGEST_PLAYBACK_S = 6 * 3600
 
 
 def is_notes(path: Path) -> bool:
@@ -41,17 +46,40 @@ def is_audio(path: Path) -> bool:
     return path.suffix.lower() in AUDIO_SUFFIXES
 
 
-def read_notes(path: Path, scoring: Scoring | None = None) -> list[Note]:
-    """Return the notes of a MIDI, JAMS, JSON or table file, in time order."""
+def is_table(path: Path) -> bool:
+    return READERS.get(path.suffix.lower()) == "table"
+
+
+def read_as_written(path: Path, *, columns: str | None = None) -> Piece:
+    """Return all that a MIDI, JAMS, JSON or table file says. `columns` replaces a header."""
     with blame(path):
-        notes = _load(READERS, path, "read notes from").read(path, scoring or Scoring())
-        if len(notes) > MOST_NOTES:
+        piece: Piece = _load(READERS, path, "read notes from").read(path, columns)
+        if sum(len(part.notes) for part in piece.parts) > MOST_NOTES:
             raise InputError(f"more than the limit of {MOST_NOTES:,} notes")
-    return sorted(notes, key=lambda note: (note.onset_s, note.pitch, note.offset_s))
+    return replace(piece, source=path)
 
 
 def read_piece(path: Path, *, columns: str | None = None) -> Piece:
-    return Piece.of_notes(read_notes(path, Scoring(columns=columns)), source=path)
+    """Return a file's music, with a MIDI file's bars and keys only where they fit its notes."""
+    piece = read_as_written(path, columns=columns)
+    if READERS[path.suffix.lower()] != "midi_reader":
+        return piece
+    from ost_transcribe.formats.midi_reader import with_meant_bars_and_keys
+
+    return with_meant_bars_and_keys(piece, path)
+
+
+def read_notes(path: Path, *, columns: str | None = None) -> list[Note]:
+    """Return a file's pitched notes as they sound, in time order."""
+    notes = read_as_written(path, columns=columns).notes
+    return sorted(notes, key=lambda note: (note.onset_s, note.pitch, note.offset_s))
+
+
+def check_length(path: Path, *, start_s: float, end_s: float) -> None:
+    """Refuse an output that cannot hold this stretch of a recording."""
+    if path.suffix.lower() == ".wav" and end_s - start_s > LONGEST_PLAYBACK_S:
+        hours = LONGEST_PLAYBACK_S // 3600
+        raise InputError(f"{path}: playback is limited to {hours} hours; use --start and --end")
 
 
 def is_own_output(path: Path) -> bool:

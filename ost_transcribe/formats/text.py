@@ -18,11 +18,15 @@ def read_bytes(path: Path, *, most_bytes: int = LARGEST_NOTE_FILE_BYTES) -> byte
     return contents
 
 
-def read_text(path: Path) -> str:
+def decode(contents: bytes) -> str:
     # Only digits and column names matter, so a title in another encoding may be garbled.
-    text = read_bytes(path).decode("utf-8-sig", errors="replace")
+    return contents.decode(json.detect_encoding(contents), errors="replace")
+
+
+def read_text(path: Path) -> str:
+    text = decode(read_bytes(path))
     if "\0" in text:
-        raise InputError("not UTF-8 text; save it as CSV in UTF-8")
+        raise InputError("not text; save it as CSV")
     return text
 
 
@@ -35,6 +39,6 @@ def read_json(path: Path, *, most_bytes: int = LARGEST_NOTE_FILE_BYTES) -> Any:
 
 
 def read_start(path: Path) -> bytes:
-    """Return as much of a file as shows who wrote it."""
+    """Return as much of a file as shows who wrote it, and its header."""
     with path.open("rb") as file:
-        return file.read(4096)
+        return file.read(16_384)

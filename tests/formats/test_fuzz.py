@@ -7,7 +7,6 @@ import pytest
 
 from ost_transcribe import InputError, Transcription, evaluate
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import encoder_for, read_notes
 from tests.formats.test_dictionary_file import STORED
 from tests.formats.test_tables import FILES
@@ -52,7 +51,7 @@ def test_readers_survive_damage(name, tmp_path):
             if name == "dictionary.json":
                 load_dictionary(path)
             else:
-                evaluate(read_notes(path, Scoring(columns="onset,offset,pitch")), PIECE_NOTES)
+                evaluate(read_notes(path), PIECE_NOTES)
         except InputError as error:
             messages.append(str(error))
     assert messages

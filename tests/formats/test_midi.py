@@ -4,7 +4,6 @@ import pretty_midi
 import pytest
 
 from ost_transcribe import Note, Transcription
-from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import read_notes
 
 
@@ -30,10 +29,10 @@ def pedal(down, up):
     ]
 
 
-def spans(path, **options):
+def spans(path, pedal=True):
     return [
-        (round(n.onset_s, 4), round(n.offset_s, 4), n.pitch)
-        for n in read_notes(path, Scoring(**options))
+        (round(n.onset_s, 4), round(n.offset_s if pedal else n.key_up_s, 4), n.pitch)
+        for n in read_notes(path)
     ]
 
 

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from ost_transcribe import InputError
-from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import read_notes
 
 WANTED = [0.5, 1.25, 69, 2.0, 2.5, 57]
@@ -41,7 +40,7 @@ FILES = {
 
 def read(folder, name, text, columns=None):
     (folder / name).write_bytes(text.encode())
-    notes = read_notes(folder / name, Scoring(columns=columns))
+    notes = read_notes(folder / name, columns=columns)
     return [value for note in notes for value in (note.onset_s, note.offset_s, note.pitch)]
 
 

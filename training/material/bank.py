@@ -28,16 +28,17 @@ SUSTAINED_FAMILIES = (
     "synthesiser",
 )
 
-# The stored rate, and Vorbis's quality from 0 to 1. Cymbals need the top octave, and an impulse
-# response colours everything that passes through it.
+# The stored rate, and Vorbis's quality from 0 to 1. Cymbals need the top octave, a piano's faint
+# upper partials cost little, and an impulse response colours everything that passes through it.
 _ENCODINGS = {
     "drums": (32000, 0.4),
     "percussion": (32000, 0.3),
+    "piano": (20000, 0.8),
     "speech": (16000, 0.4),
     "cabinet": (32000, 1.0),
     "room": (32000, 1.0),
 }
-_USUAL_ENCODING = (20000, 0.4)
+_USUAL_ENCODING = (20000, 0.5)
 _GAP = BANK_RATE_HZ // 25  # keeps an attack's pre-echo out of the tail before it
 
 

@@ -232,15 +232,14 @@ def same_files() -> dict[str, bytes]:
 
 def refuse_files() -> dict[str, bytes]:
     """Return files that hold no usable audio."""
-    damaged = piece().copy()
-    damaged[RATE : RATE + 100] = np.nan
     return {
         "empty.wav": b"",
         "empty.flac": b"",
         "text.wav": b"Practise the left hand slowly.\n" * 20,
-        "score.mid": midi_file(),
+        "score.wav": midi_file(),
         "video_without_audio.mp4": ffmpeg("mp4", None, video="mpeg4"),
-        "float_with_nan.wav": sndfile(damaged, subtype="FLOAT"),
+        "playlist.m3u8": b"#EXTM3U\n#EXT-X-TARGETDURATION:20\n#EXTINF:3,\nneighbour.ts\n",
+        "script.mp3": b"ffconcat version 1.0\nfile neighbour.ts\n",
     }
 
 

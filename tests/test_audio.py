@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import soundfile
@@ -31,9 +33,10 @@ def test_ordinary_files_give_the_pieces_notes(name, tmp_path):
         ("empty.wav", "is empty"),
         ("empty.flac", "is empty"),
         ("text.wav", "cannot be decoded"),
-        ("score.mid", "MIDI file, not audio"),
+        ("score.wav", "MIDI file, not audio"),
         ("video_without_audio.mp4", "no audio track"),
-        ("float_with_nan.wav", "NaN"),
+        ("playlist.m3u8", "is a playlist"),
+        ("script.mp3", "is a playlist"),
     ],
 )
 def test_bad_files_get_one_line_and_no_output(name, cause, tmp_path):
@@ -52,6 +55,12 @@ def test_truncated_files_give_their_notes_and_a_warning(name, tmp_path):
 @pytest.mark.parametrize("name", ["silence.wav", "clip_10_ms.wav", "zero_frames.wav"])
 def test_next_to_no_sound_gives_no_notes(name, tmp_path):
     assert transcribe_bytes(tmp_path, name, EDGE[name], tempo="auto").notes == []
+
+
+def test_the_commonest_mp3_is_read_on_time():
+    result = transcribe(Path(__file__).with_name("stored") / "piece-44100-cbr.mp3")
+    assert evaluate(PIECE_NOTES, result, onset_tolerance=0.015).note.f_measure == 1
+    assert result.warnings == ()
 
 
 def test_joined_files_keep_both_halves(tmp_path):

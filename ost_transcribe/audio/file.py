@@ -1,26 +1,23 @@
 """A recording in a file: anything with an audio track that FFmpeg can decode."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import av
+import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.audio.mixing import CHUNK_SAMPLES, Resampler, as_float_samples, to_mono
-from ost_transcribe.audio.recording import Recording
+from ost_transcribe.audio.container import check_plausible
+from ost_transcribe.audio.mixing import CHUNK_SAMPLES, as_floating_point
+from ost_transcribe.audio.recording import Recording, Run
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
-from ost_transcribe.audio.track import Track
+from ost_transcribe.audio.timeline import Timeline
 from ost_transcribe.errors import InputError, blame
 
-_OPEN_OPTIONS = {
-    "protocol_whitelist": "file",  # a playlist must not make FFmpeg fetch anything
-    "max_size": "32768",  # smaller WAV packets are slow to decode, and larger ones to probe
-    "max_probe_packets": "1",  # or FFmpeg searches 32 of them for another codec
-}
-# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+_DECODER_WARM_UP_S = 2.0
 
 
 class FileRecording(Recording):
@@ -34,32 +31,50 @@ class FileRecording(Recording):
         *,
         start_s: float = 0,
         end_s: float | None = None,
-        inspect: Callable[[Floats], None] = lambda chunk: None,
+        audio_track: int | None = None,
+        inspect: Callable[[Floats], None] | None = None,
     ) -> None:
         super().__init__(start_s=start_s, end_s=end_s)
-        # Absolute, or FFmpeg takes `a:b.wav` for a protocol.
-        self.path, self._given_path, self._inspect = path.absolute(), path, inspect
+        # Absolute, since it may be decoded again from another working folder.
+        self.path, self._given_path = path.absolute(), path
+        self._audio_track, self._inspect = audio_track, inspect
+        self._track_warnings: list[str] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._track_warnings, *super().warnings]
 
     def chunks(self, rate_hz: int = SAMPLE_RATE_HZ) -> Iterator[Floats]:
-        with blame(self._given_path):
-            _check_plausible(self.path)
+        with self._explained():
             yield from super().chunks(rate_hz)
 
-    def _mono_chunks(self, rate_hz: int) -> Iterator[Floats]:
-        try:
-            with av.open(str(self.path), options=_OPEN_OPTIONS, **_ANY_TAGS) as file:
-                track = Track(file, self.path)
-                self._stated_duration_s = track.stated_duration_s
-                self._check_length(track.exact_duration_s or 0)
-                # The format can change mid-stream, as where two files were joined.
-                for (own_rate_hz, *_), frames in groupby(track.frames(self.start_s), _format):
-                    self._decoded_from_s = track.first_frame_s
-                    yield from to_mono(self._gather(frames), Resampler(own_rate_hz, rate_hz))
-                self._decoded_from_s, self.warnings = track.first_frame_s, track.damage()
-        except av.FFmpegError as error:
-            raise InputError(f"cannot be decoded as audio ({error.strerror})") from None
+    def stated_end_s(self) -> float:
+        """Return a time that the excerpt reaches, if the file's header is true, at little cost."""
+        with self._explained():
+            timeline = Timeline(self.path, self._audio_track)
+            next(timeline.frames(0), None)
+        return min(timeline.stated_duration_s, self.end_s or timeline.stated_duration_s)
 
-    def _gather(self, frames: Iterable[av.AudioFrame]) -> Iterator[Floats]:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        with blame(self._given_path):
+            check_plausible(self.path)
+            try:
+                yield
+            except av.FFmpegError as error:
+                raise InputError(f"cannot be decoded as audio ({error.strerror})") from None
+
+    def _runs(self) -> Iterator[Run]:
+        timeline = Timeline(self.path, self._audio_track)
+        self._damage = timeline.damage
+        placed = timeline.frames(self.start_s - _DECODER_WARM_UP_S)
+        for (start_s, (rate_hz, *_)), group in groupby(placed, itemgetter(0)):
+            self._rough_duration_s = timeline.rough_duration_s
+            self._track_warnings = timeline.warnings
+            self._check_length(timeline.stated_duration_s)
+            yield Run(start_s, rate_hz, self._gather(frame for _, frame in group))
+
+    def _gather(self, frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
         """Yield (channels, samples) chunks: NumPy is slow on a codec's own small frames."""
         queue = av.AudioFifo()
         for frame in chain(frames, [None]):
@@ -67,30 +82,21 @@ class FileRecording(Recording):
                 frame.pts = None
                 queue.write(frame)
             while chunk := queue.read(CHUNK_SAMPLES, partial=frame is None):
-                samples = as_float_samples(chunk.to_ndarray())
-                planes = samples if chunk.format.is_planar else samples.reshape(chunk.samples, -1).T
-                self._inspect(planes)
-                yield planes
+                channels = _channels(chunk)
+                if self._inspect:
+                    self._inspect(channels)
+                yield channels
 
 
 def check_recording(path: Path) -> None:
     with blame(path):
-        _check_plausible(path)
+        check_plausible(path)
 
 
-def _check_plausible(path: Path) -> None:
-    """Refuse what is plainly no recording, in clearer words than FFmpeg's."""
-    if path.is_dir():
-        raise InputError("is a folder, not a recording; `batch` transcribes folders")
-    if path.exists() and not path.is_file():
-        raise InputError("is not a regular file; give - to read a pipe on standard input")
-    with path.open("rb") as file:
-        magic = file.read(4)
-    if not magic:
-        raise InputError("the file is empty")
-    if magic == b"MThd":
-        raise InputError("is a MIDI file, not audio")
-
-
-def _format(frame: av.AudioFrame) -> tuple[int, str, str]:
-    return frame.sample_rate, frame.format.name, frame.layout.name
+def _channels(chunk: av.AudioFrame) -> np.ndarray:
+    if chunk.format.name == "s64":  # PyAV has no array type for it
+        count = chunk.samples * chunk.layout.nb_channels
+        samples = np.frombuffer(chunk.planes[0], np.int64, count) / 2.0**63
+    else:
+        samples = as_floating_point(chunk.to_ndarray())
+    return samples if chunk.format.is_planar else samples.reshape(chunk.samples, -1).T

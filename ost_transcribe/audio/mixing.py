@@ -1,9 +1,11 @@
 """Any sample rate and any number of channels to the mono 16 kHz that analysis takes."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import av
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
@@ -18,14 +20,36 @@ _OPPOSED_CORRELATION = -0.6
 _LARGEST_SAMPLE = 1e12  # far above any integer format's full scale, and safe to square
 
 
+def checked_rate_hz(rate_hz: int | None) -> int:
+    if rate_hz is None:
+        raise InputError("an array of samples needs its sample_rate")
+    check_range("the sample rate in Hz", rate_hz, *SAMPLE_RATES_HZ, whole=True)
+    return int(rate_hz)
+
+
+def as_array(samples: ArrayLike) -> np.ndarray:
+    if np.ma.is_masked(samples):
+        raise InputError("samples must have no masked values; fill them first")
+    try:
+        return np.asarray(samples)
+    except ValueError:
+        raise InputError("samples must be an array whose channels have one length") from None
+
+
 def as_float_samples(samples: np.ndarray) -> Floats:
-    """Return float32 samples, with integers scaled so that full scale is 1."""
+    """Return float32 samples that are safe to compute with."""
+    samples = as_floating_point(samples)
+    if not np.abs(samples).max(initial=0) < _LARGEST_SAMPLE:
+        raise InputError("the audio is damaged: it holds NaN or infinite samples")
+    return samples.astype(np.float32, copy=False)
+
+
+def as_floating_point(samples: np.ndarray) -> np.ndarray:
+    """Return the samples with integers scaled so that full scale is 1."""
     if samples.dtype.kind not in "iuf":
         raise InputError(f"samples must be real numbers, not {samples.dtype}")
     if samples.dtype.kind == "f":
-        if not np.abs(samples).max(initial=0) < _LARGEST_SAMPLE:
-            raise InputError("the audio is damaged: it holds NaN or infinite samples")
-        return samples.astype(np.float32, copy=False)
+        return samples
     # Python's own integers arrive as int64, and are almost always 16-bit samples.
     full_scale = 2.0 ** (15 if samples.itemsize == 8 else 8 * samples.itemsize - 1)
     return samples.astype(np.float32) / full_scale - (samples.dtype.kind == "u")
@@ -56,8 +80,7 @@ class Resampler:
     """Brings a mono stream to another rate, with no delay or drift."""
 
     def __init__(self, rate_hz: int, target_hz: int = SAMPLE_RATE_HZ) -> None:
-        check_range("the sample rate in Hz", rate_hz, *SAMPLE_RATES_HZ, whole=True)
-        self._rate_hz, self._target_hz = int(rate_hz), target_hz
+        self._rate_hz, self._target_hz = checked_rate_hz(rate_hz), target_hz
         self._resampler = av.AudioResampler("flt", "mono", target_hz)
 
     def push(self, samples: Floats) -> Floats:
@@ -75,10 +98,20 @@ class Resampler:
         return np.concatenate([np.empty(0, np.float32), *parts])
 
 
-def to_mono(chunks: Iterable[Floats], resampler: Resampler) -> Iterator[Floats]:
-    """Yield (channels, samples) chunks mixed down and resampled, to the last sample."""
-    downmixer = None
+def to_mono(
+    chunks: Iterable[Floats], first: int, rate_hz: int, target_hz: int
+) -> Iterator[tuple[int, Floats]]:
+    """Yield (channels, samples) chunks mixed down and resampled, each after its position.
+
+    The input starts at the sample `first`. Wherever that is, the output has the same phase.
+    """
+    resampler, downmixer = Resampler(rate_hz, target_hz), None
+    padding = first % (rate_hz // math.gcd(rate_hz, target_hz))
+    position = (first - padding) * target_hz // rate_hz
     for chunk in chunks:
         downmixer = downmixer or Downmixer(len(chunk))
-        yield resampler.push(downmixer.mix(chunk))
-    yield resampler.finish()
+        mono = downmixer.mix(chunk)
+        resampled = resampler.push(np.pad(mono, (padding, 0)) if padding else mono)
+        yield position, resampled
+        position, padding = position + len(resampled), 0
+    yield position, resampler.finish()

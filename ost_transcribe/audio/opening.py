@@ -15,7 +15,12 @@ def open_recording(
     audio: str | os.PathLike[str] | ArrayLike, sample_rate: int | None, settings: Settings
 ) -> Recording:
     if isinstance(audio, str | os.PathLike):
-        return FileRecording(Path(audio), start_s=settings.start, end_s=settings.end)
-    if sample_rate is None:
-        raise InputError("an array of samples needs its sample_rate")
+        return FileRecording(
+            Path(audio),
+            start_s=settings.start,
+            end_s=settings.end,
+            audio_track=settings.audio_track,
+        )
+    if settings.audio_track not in (None, 1):
+        raise InputError(f"an array of samples has no audio track {settings.audio_track}")
     return ArrayRecording(audio, sample_rate, start_s=settings.start, end_s=settings.end)

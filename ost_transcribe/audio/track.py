@@ -1,109 +1,102 @@
-"""A file's audio track as an unbroken run of frames, whatever damage the file has."""
+"""One link's audio track: which it is, where its clock starts, and how long it claims to be."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+import math
+import struct
 
 import av
+from av.container import InputContainer
 
+from ost_transcribe.audio.container import Link
+from ost_transcribe.audio.links import BROADCAST_FORMATS
 from ost_transcribe.errors import InputError
 
-_DECODER_WARM_UP_S = 2.0
-_TIMESTAMP_JITTER_S = 0.1
-_SHORTEST_PACKET_S = 0.002
-_LONGEST_GAP_S = 30.0  # a larger jump in the timestamps is a splice, not missing sound
-_TRUNCATED_S = 0.25
-_TAGS = (b"ID3", b"TAG", b"APETAG")
-_INEXACT_FORMATS = ("aac", "asf", "matroska,webm")
+_CODEC_DELAY_S = 0.1
+_PIPED_WAV_BYTES = 0x7FFF_0000  # a recorder that writes to a pipe leaves a huge placeholder
+_MOST_WAV_CHUNKS = 100
 
 
 class Track:
-    def __init__(self, container: av.container.InputContainer, path: Path) -> None:
-        stream = container.streams.best("audio")
-        if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
+    """Times are a player's: they count from the start of the link's earliest track."""
+
+    def __init__(self, container: InputContainer, link: Link, number: int | None) -> None:
+        tracks = _audio_tracks(container)
+        if number and 0 < len(tracks) < number:
+            raise InputError(f"has no audio track {number}, only {_described(tracks)}")
+        stream = tracks[number - 1] if number and tracks else container.streams.best("audio")
+        if not isinstance(stream, av.AudioStream) or stream not in tracks:
             raise InputError("has no audio track that can be decoded")
-        self._container, self._stream = container, stream
-        self._origin_s = float((stream.start_time or 0) * (stream.time_base or 0))
-        self.first_frame_s = 0.0
-        self._end_s: float | None = None
-        self._bad_packets, self._missing_s = 0, 0.0
+        self.container, self.link, self.stream = container, link, stream
+        start_s = (container.start_time or 0) / av.time_base
+        self.origin_s = 0.0 if -_CODEC_DELAY_S < start_s < 0 else start_s
+        self.warnings: list[str] = []
+        if not number and len(tracks) > 1:
+            self.warnings.append(
+                f"has the audio tracks {_described(tracks)}; these are the notes of "
+                f"{tracks.index(stream) + 1}, and --audio-track picks another"
+            )
+        if link.format in ("flac", "ogg") and not link.start and start_s > _CODEC_DELAY_S:
+            self.warnings.append(
+                f"its first {start_s:.1f} s were cut off or damaged; times count from after them"
+            )
 
-        form = container.format.name
-        own_s = float((stream.duration or 0) * (stream.time_base or 0))
-        header_s = _wav_header_duration_s(path) if form == "wav" else None
-        self.stated_duration_s = header_s or own_s or (container.duration or 0) / av.time_base
-        # A bare stream states no length, and FFmpeg guesses one from the bit rate.
-        guessed = form in _INEXACT_FORMATS or (form == "mp3" and not stream.start_time)
-        self.exact_duration_s = None if guessed else self.stated_duration_s
+    @property
+    def rough_end_s(self) -> float:
+        """Where the link's longest track ends, which may be a guess, or 0 if nothing says."""
+        return (self.container.duration or 0) / av.time_base
 
-    def frames(self, start_s: float) -> Iterator[av.AudioFrame]:
-        """Yield the frames from a little before `start_s`, with silence in place of lost ones."""
-        skip_until_s = start_s - _DECODER_WARM_UP_S
-        tolerated_gap_s = _TIMESTAMP_JITTER_S
-        for packet in self._packets():
-            if self._end_s is None and packet.pts is not None and packet.time_base:
-                packet_s = float(packet.pts * packet.time_base) - self._origin_s
-                if max(packet_s, 0) < skip_until_s:
-                    self.first_frame_s = max(packet_s, 0)
-                    continue
-            bad_before = self._bad_packets
-            for frame in self._decode(packet):
-                time_s = (self._end_s or 0) if frame.time is None else frame.time - self._origin_s
-                if self._end_s is None:
-                    self.first_frame_s = time_s if skip_until_s > 0 else 0.0
-                elif tolerated_gap_s < (gap_s := time_s - self._end_s) < _LONGEST_GAP_S:
-                    self._missing_s += gap_s
-                    yield _silence(frame, gap_s)
-                self._end_s = time_s + frame.samples / frame.sample_rate
-                yield frame
-            lost = self._bad_packets > bad_before
-            tolerated_gap_s = _SHORTEST_PACKET_S if lost else _TIMESTAMP_JITTER_S
-        if self._end_s is None and self._bad_packets:
-            raise InputError("cannot be decoded as audio (every packet is damaged)")
+    @property
+    def latest_end_s(self) -> float:
+        """A time that no true timestamp exceeds."""
+        return math.inf if self._guessed or not self.rough_end_s else self.rough_end_s + 1
 
-    def damage(self) -> list[str]:
-        """Return a warning if the frames so far, taken as all of them, lack any sound."""
-        length_s, stated_s = self._end_s or 0, self.exact_duration_s or 0
-        if length_s < stated_s - _TRUNCATED_S:
-            return [f"truncated: it holds {length_s:.1f} s of {stated_s:.1f} s"]
-        if self._missing_s:
-            return [f"damaged: {self._missing_s:.2f} s of sound are missing"]
-        return ["damaged: part of it could not be decoded"] if self._bad_packets else []
+    @property
+    def stated_end_s(self) -> float | None:
+        """Where a header says that this track ends."""
+        form, stream = self.link.format, self.stream
+        if form == "wav" and (header_s := _cut_wav_duration_s(self.link)):
+            return header_s
+        if self._guessed or form in (*BROADCAST_FORMATS, "asf"):
+            return None
+        if form in ("flv", "matroska"):  # these state only the whole file's length
+            return self.rough_end_s - self.origin_s if len(self.container.streams) == 1 else None
+        if not stream.duration or not stream.time_base:
+            return None
+        if form == "ogg":  # its length is its last timestamp
+            return float(stream.duration * stream.time_base) - self.origin_s
+        return (
+            float(((stream.start_time or 0) + stream.duration) * stream.time_base) - self.origin_s
+        )
 
-    def _packets(self) -> Iterator[av.Packet[Any]]:
-        """Yield packets until the file ends or breaks off: the sound before a break is kept."""
-        try:
-            yield from self._container.demux(self._stream)
-        except (av.InvalidDataError, av.EOFError):
-            self._bad_packets += 1
-
-    def _decode(self, packet: av.Packet[Any]) -> list[av.AudioFrame]:
-        try:
-            return [frame for frame in packet.decode() if isinstance(frame, av.AudioFrame)]
-        except av.FFmpegError:
-            # Joined MP3 files have a tag in the middle, which is no damage.
-            self._bad_packets += not bytes(packet).startswith(_TAGS)
-            return []
+    @property
+    def _guessed(self) -> bool:
+        return self.container.duration_estimation_method == "bitrate"
 
 
-def _wav_header_duration_s(path: Path) -> float | None:
-    """Return the length in a WAV header, which FFmpeg replaces when the file is cut short."""
-    with path.open("rb") as file:
-        header = file.read(4096)
-    format_at, data_at = header.find(b"fmt "), header.find(b"data")
-    if not header.startswith(b"RIFF") or not 0 < format_at < data_at:
-        return None
-    bytes_per_s = int.from_bytes(header[format_at + 16 : format_at + 20], "little")
-    size = int.from_bytes(header[data_at + 4 : data_at + 8], "little")
-    # A recorder that writes to a pipe leaves a huge placeholder.
-    return size / bytes_per_s if bytes_per_s and size < 0x7FFF_0000 else None
+def _audio_tracks(container: InputContainer) -> list[av.AudioStream]:
+    """Return those that have a decoder and any sound: a broadcast can list others."""
+    tracks = container.streams.audio
+    return [track for track in tracks if track.codec_context and track.codec_context.sample_rate]
 
 
-def _silence(like: av.AudioFrame, duration_s: float) -> av.AudioFrame:
-    frame = av.AudioFrame(like.format.name, like.layout, round(duration_s * like.sample_rate))
-    frame.sample_rate = like.sample_rate
-    for plane in frame.planes:
-        plane.update((b"\x80" if like.format.bits == 8 else b"\0") * plane.buffer_size)
-    return frame
+def _described(tracks: list[av.AudioStream]) -> str:
+    def describe(number: int, track: av.AudioStream) -> str:
+        labels = [track.metadata.get(key) for key in ("title", "name", "language")]
+        label = ", ".join(label for label in labels if label and label != "und")
+        return f"{number} ({label})" if label else str(number)
+
+    return ", ".join(describe(*each) for each in enumerate(tracks, 1))
+
+
+def _cut_wav_duration_s(link: Link) -> float | None:
+    """Return the length in the header of a WAV that was cut short, which FFmpeg replaces."""
+    position, bytes_per_s = 12, 0
+    for _ in range(_MOST_WAV_CHUNKS if link.peek(0, 4) == b"RIFF" else 0):
+        name, size, byte_rate = struct.unpack("<4sI8xI", link.peek(position, 20).ljust(20))
+        position += 8 + size
+        if name == b"fmt ":
+            bytes_per_s = byte_rate
+        elif name == b"data":
+            is_cut = position > link.end and size < _PIPED_WAV_BYTES
+            return size / bytes_per_s if is_cut and bytes_per_s else None
+        position += size % 2
+    return None

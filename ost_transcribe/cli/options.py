@@ -160,7 +160,8 @@ analysis_options = _group(
 )
 
 columns_option = _section(
-    Section.READING, ("--columns", str, "NAMES", "A table's columns, such as onset,hz,duration.")
+    Section.READING,
+    ("--columns", str, "NAMES", "A table's columns, in place of its header: onset,hz,duration."),
 )
 
 recording_options = _group(

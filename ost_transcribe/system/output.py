@@ -1,7 +1,6 @@
 """Writing files so that nothing is lost: whole or not at all, and never over another unasked."""
 
 import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,25 +28,31 @@ def check_writable(path: Path, *, force: bool, inputs: Iterable[Path] = ()) -> N
         folder = Path(os.path.realpath(path)).parent
         if not folder.is_dir():
             raise InputError(f"cannot be written: there is no folder {path.parent}")
+        # Not by `tempfile`, which on Windows tries other names for ever if it is refused.
         try:
-            tempfile.TemporaryFile(dir=folder).close()
+            (draft := _draft_in(folder)).touch(exist_ok=False)
+            draft.unlink()
         except OSError as error:
             raise InputError(f"cannot be written: {error.strerror}") from None
 
 
-def write_atomically(path: Path, contents: bytes, *, force: bool) -> None:
+def write_atomically(path: Path, contents: bytes | Iterable[bytes], *, force: bool) -> None:
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    draft = _draft_in(target.parent)
     with blame(path):
         try:
             with draft.open("xb") as file:
-                file.write(contents)
+                file.writelines([contents] if isinstance(contents, bytes) else contents)
                 file.flush()
                 os.fsync(file.fileno())
             if force or not _link_new(draft, target):
                 draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{os.urandom(6).hex()}.part"
 
 
 def _link_new(draft: Path, target: Path) -> bool:

@@ -32,10 +32,10 @@ class Song:
         return self.beats_s[:: self.feel.metre.beats]
 
 
-def arrange(chance: Chance, duration_s: float) -> Song:
+def arrange(chance: Chance, duration_s: float, harmony_type: type[Harmony] = Harmony) -> Song:
     """Return a song that lasts a bar or two longer than `duration_s`, played a little loosely."""
     feel = Feel.draw(chance, duration_s)
-    harmony = Harmony(feel, chance)
+    harmony = harmony_type(feel, chance)
     accompanist = Accompanist(feel, harmony, chance)
     band, low = chance.happens(0.82), chance.whole(43, 64)
     parts = [("drums", drum_part(feel, chance))] if chance.happens(0.93 if band else 0.1) else []

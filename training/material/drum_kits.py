@@ -69,6 +69,15 @@ _ACOUSTIC = (
         "kick": KICK, "snare": SNARE, "hihat-closed": CLOSED_HAT, "hihat-open": OPEN_HAT,
         "ride": RIDE, "crash": CRASH,
     }),
+    Kit("gretsch", 6, "drum_sklad", "Jazzkit/.*/{drum}.wav", {
+        "bass22-.*": KICK, "snare-.*": SNARE, r"hat-closed-\d": CLOSED_HAT,
+        r"hat-closed-hit\d": CLOSED_HAT, "hat-closed-leg": PEDAL_HAT, "hat-open[12]": OPEN_HAT,
+        ".*maple-8-1": HIGH_TOM, ".*maple-12-1": MID_TOM, ".*floor-1": LOW_TOM,
+    }),
+    Kit("el-nacho", 1, "drum_sklad", ".*el-nacho-{drum}.flac", {
+        "kick": KICK, "snare": SNARE, "hi-hat": CLOSED_HAT, "hi-hat-open": OPEN_HAT,
+        "hi-tom": HIGH_TOM, "mid-tom": MID_TOM, "low-tom": LOW_TOM, "cymbal": CRASH,
+    }),
     Kit("swirly-brushes", 1, "keyboardia", "{drum}.mp3", {"brush-.*": SNARE}),
     Kit("pearl", 6, "sampled", "pearl-master-studio/samples/{drum}.wav", {
         "kick-01": KICK, "snare-0.": SNARE, "hihat-closed": CLOSED_HAT, "hihat-open": OPEN_HAT,
@@ -103,6 +112,7 @@ _ACOUSTIC = (
     }),
     Kit("versilian-snare", 1, _STARGATE, "Snare4_{drum}_.*rr1.*", {"HitSN": SNARE}),
     Kit("hands", 2, "body_percussion", "{drum}_.*", {"handclap": CLAP}),
+    Kit("flamenco-hands", 2, "world-percussion", "{drum}/.*", {"HandClap": CLAP}),
     *(Kit(f"frankensnare-{snare}", 1, "karoryfer.frankensnare",
           snare + r"/{microphone}/{drum}_vl\d+_rr1.flac",
           {"s[nrmb]": SNARE} | ({"ss": SIDE_STICK} if snare in _SNARES_WITH_SIDE_STICK else {}),
@@ -133,6 +143,10 @@ _ELECTRONIC = (
       for name, has_cymbals in {
           "distkit": True, "synthkit": True, "x0xproc1": True, "x0xproc2": False, "sdbkit": False,
       }.items()),
+    Kit("deep-house", 2, "drumkit", "assets/{drum}.mp3", {
+        "kick": KICK, "snare.?": SNARE, "hatClosed.?": CLOSED_HAT, "hatOpen.?": OPEN_HAT,
+        "tomHigh": HIGH_TOM, "tomMid": MID_TOM, "tomLow": LOW_TOM, "ride": RIDE,
+    }),
     Kit("microlag", 1, _STARGATE, r"One-Shots/Drums/{drum}\d.wav", {
         "Kick": KICK, "Snare": SNARE, "Clap": CLAP, "Hihat": CLOSED_HAT,
     }),

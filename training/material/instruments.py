@@ -59,6 +59,8 @@ _GUITARS = (
           r"{pitch}_s\d{layer}_01.flac", {"_soft": 55, "": 105}, step=2),
     Notes("fender-distorted", "distorted-guitar", 5, "e-guitar-FSBS-dist1",
           r"{pitch}_s\d_03.flac", step=2),
+    Notes("fender-distorted-2", "distorted-guitar", 7, "e-guitar-FSBS-dist2",
+          r"{pitch}_s\d{layer}_01.flac", {"_soft": 55, "": 105}, step=2),
 )
 _BASSES = (
     Notes("yamaha-fingered", "bass", 3, "electric-bass-YR", "finger/.*", mapping="Finger.*sfz",
@@ -106,7 +108,6 @@ _WINDS_AND_VOICES = (
           step=1),
 )
 _STRUCK = (
-    Notes("banjo", "struck", 3, "ganjo", "Banjo_Common - {pitch}.wav", octaves=-1),
     Notes("kalimba", "struck", 4, _KEYBOARDIA, "kalimba/{pitch}.mp3", step=1),
     *(Notes(name, "struck", 4, _KEYBOARDIA, name + "/{pitch}-{layer}.mp3", {"mf": 70, "ff": 115})
       for name in ("marimba", "vibraphone")),

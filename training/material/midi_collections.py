@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import symusic
@@ -58,7 +59,8 @@ def read_collections(scores: Path, downloads: Path) -> Scores:
 
 def read_midi(path: Path) -> list[Track]:
     tracks = []
-    for track in symusic.Score(path, ttype="second").tracks:
+    score: Any = symusic.Score(path, ttype="second")
+    for track in score.tracks:
         if rows := sorted((n.time, n.end, n.pitch, n.velocity) for n in track.notes):
             notes = np.array(rows, float)
             pedal = [(c.time, c.value >= 64) for c in track.controls if c.number == _SUSTAIN_PEDAL]

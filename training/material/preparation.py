@@ -72,8 +72,13 @@ def prepare_note(sound: Floats, pitch: int, velocity: float, family: str) -> Sam
     note = trimmed(sound, note_length_s(family, pitch), attack=attack, tail=tail)
     if len(note) < 0.2 * BANK_RATE_HZ:
         return None
-    measured = _measure_pitch(note, pitch, harmonic=family != "struck")
-    return None if measured is None else Sample(measured, velocity, normalise(note))
+    measured = _measure_pitch(note, pitch, harmonic=True)
+    if measured is None and family == "struck":
+        measured = _measure_pitch(note, pitch, harmonic=False)
+    # The lowest notes have so little in their first partials that noise can win the measurement.
+    if measured is None or (pitch < 30 and abs(measured - pitch) > 0.5):
+        return None
+    return Sample(measured, velocity, normalise(note))
 
 
 def prepare_hits(sounds: Iterable[Floats], key: int) -> list[Sample]:

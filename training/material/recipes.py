@@ -3,9 +3,10 @@
 Files are given by the name of a source's folder and a regular expression for paths inside it.
 """
 
+import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -14,7 +15,7 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.music.pitch import pitch_from_name
-from training.material.bank import Sample, SampleSet, normalise
+from training.material.bank import Sample, SampleSet, normalise, save_sets
 from training.material.preparation import (
     hit_length_s,
     note_length_s,
@@ -122,7 +123,7 @@ class Kit:
 
 @dataclass(frozen=True)
 class Unpitched:
-    """Noises or impulse responses, one to a file."""
+    """Noises, sung phrases or impulse responses, one to a file."""
 
     name: str
     family: str
@@ -136,7 +137,8 @@ class Unpitched:
         for path in _matches(downloads / self.folder, self.files):
             sound = read_sound(path, self.longest_s + _LEADING_SILENCE_S)
             if len(kept := trimmed(sound, self.longest_s, attack=0.08, tail=1e-4)):
-                samples.append(Sample(_NO_PITCH, _USUAL_VELOCITY, normalise(kept)))
+                levelled = normalise(kept, within_s=self.longest_s)
+                samples.append(Sample(_NO_PITCH, _USUAL_VELOCITY, levelled))
         return [SampleSet(self.name, self.family, samples, self.weight)]
 
 
@@ -159,6 +161,27 @@ class Speakers:
             sample = Sample(_NO_PITCH, _USUAL_VELOCITY, speech)
             sample_sets.append(SampleSet(f"{self.name}-{speaker}", "speech", [sample]))
         return sample_sets
+
+
+def prepare_sounds(recipes: Iterable[Recipe], downloads: Path, material: Path) -> None:
+    """Store each recipe's sets unless they are there, and remove those of any other recipe.
+
+    Only a recipe's fields tell that it changed: after a change to the code, delete its files.
+    """
+    folder = material / "sounds"
+    folder.mkdir(parents=True, exist_ok=True)
+    wanted = {f"{r.name}-{hashlib.sha256(repr(r).encode()).hexdigest()[:8]}": r for r in recipes}
+    for path in folder.iterdir():
+        if path.stem not in wanted:
+            path.unlink()
+    for stem, recipe in wanted.items():
+        index = folder / f"{stem}.json"
+        if not index.exists():
+            print(f"preparing {recipe.name}", flush=True)
+            sample_sets = recipe.sample_sets(downloads)
+            if not sample_sets or not all(sample_set.samples for sample_set in sample_sets):
+                raise ValueError(f"{recipe.name} has no usable sound")
+            save_sets(sample_sets, index)
 
 
 def _matches(folder: Path, pattern: str) -> dict[Path, re.Match[str]]:

@@ -59,7 +59,7 @@ _PROGRAMS = {
     },
     "brass-section": dict.fromkeys((61, 8 * 128 + 61), (40, 84)),
     "choir": dict.fromkeys((52, 53), (43, 81)),
-    "organ": {**dict.fromkeys((16, 17, 18, 19, 20, 21, 23), (36, 90)), 22: (60, 90)},
+    "organ": {**dict.fromkeys((16, 17, 18, 19, 20, 21, 23), (36, 88)), 22: (60, 90)},
     "synthesiser": dict.fromkeys((51, 54, 62, 63, 80, 81, 82, 84, 89, 90), (40, 90)),
     "struck": {
         46: (30, 96),
@@ -73,6 +73,7 @@ _SECTIONS = {20: (55, 96), 25: (55, 90), 30: (48, 84), 40: (36, 76), 50: (28, 58
 _SECTION_PROGRAMS = {"string-section": 48, "pizzicato": 45}
 _VELOCITIES = {"piano": (45, 100), "guitar": (50, 110), "electric-piano": (50, 110)}
 _STEP = 4
+_DRAWBAR_ORGANS = (16, 17, 18)  # their 16-foot stop sounds an octave below the key
 
 _DRUM_CHANNEL = 9
 _BRUSH_KITS, _ORCHESTRA_KIT = (40, 41, 42), 48
@@ -97,7 +98,8 @@ class _Programs:
         sample_sets = []
         for program, pitches in self.pitches.items():
             played = [(p, v) for p in pitches for v in _VELOCITIES.get(self.family, (90,))]
-            notes = [(p, v, note_length_s(self.family, p)) for p, v in played]
+            above = 12 * (program in _DRAWBAR_ORGANS)
+            notes = [(p + above, v, note_length_s(self.family, p)) for p, v in played]
             sounds = _play(downloads / _FONTS[self.font], program, notes, channel=0)
             samples = [
                 sample
@@ -112,21 +114,21 @@ class _Programs:
 
 @dataclass(frozen=True)
 class _Kits:
-    """The fonts' kits share many recordings, and each is kept in the first kit that has it."""
+    """Both fonts have these kits. They share recordings, each kept in the first kit to have it."""
 
-    name: str = "sound-font-kits"
+    name: str = "fluid-kits"
 
     def sample_sets(self, downloads: Path) -> list[SampleSet]:
         sample_sets = []
         known: list[Sample] = []
-        for font, path in _FONTS.items():
-            for kit in _KITS:
-                first_new = len(known)
-                for hit in _kit_hits(downloads / path, kit):
-                    if not any(_same_recording(hit, other) for other in known):
-                        known.append(hit)
-                if new := known[first_new:]:
-                    sample_sets.append(SampleSet(f"{font}-kit-{kit}", "drums", new))
+        for kit in _KITS:
+            first_new = len(known)
+            for hit in _kit_hits(downloads / _FONTS["fluid"], kit):
+                if not any(_same_recording(hit, other) for other in known):
+                    known.append(hit)
+            if new := known[first_new:]:
+                weight = 4 if kit == 0 else 1  # most of the others add only kicks and snares
+                sample_sets.append(SampleSet(f"fluid-kit-{kit}", "drums", new, weight))
         return sample_sets
 
 

@@ -156,6 +156,29 @@ SOURCES = (
         "CC0",
         ("*clap*", "*snap*"),
     ),
+    Source(
+        "psemiletov/drum_sklad",
+        "git",
+        "aef3c4b9ddcde5f08f18d8ca478a20e943c885a5",
+        "bigjoedrummer and shpira (Gretsch kit); Paolo D'Emilio (El Nacho)",
+        "CC0; CC BY 4.0",
+        ("/Jazzkit/", "/Copyc4t*/"),
+    ),
+    Source(
+        "teropa/drumkit",
+        "git",
+        "ec501fa8b60f216e0b71da55f1ae98f8f8b185fa",
+        "DWSD, Stomachache and Karman Lyne, on Freesound",
+        "CC BY; CC0",
+        ("/src/assets/",),
+    ),
+    Source(
+        "freepats/world-percussion",
+        "git",
+        "e54eb2912a0d6d4444ab205d52f778e27da0fc96",
+        "FreePats and Versilian Studios",
+        "CC0",
+    ),
     # Keyboards
     Source(
         "tambien/Piano",
@@ -256,13 +279,6 @@ SOURCES = (
         ("*_rr1_?.wav",),
     ),
     Source(
-        "sfzinstruments/ganjo",
-        "git",
-        "ccff5cd5cd3b513873a48994c07724d9d3c39e1c",
-        "itsclipping",
-        "CC0",
-    ),
-    Source(
         "freepats/electric-bass-YR",
         "git",
         "8dcb7ea9116f417273ef8c030d15e7b3aa654301",
@@ -316,6 +332,14 @@ SOURCES = (
         "D. Smolken",
         "CC0",
         ("/pizz/*a.wav",),
+    ),
+    Source(
+        "freepats/e-guitar-FSBS-dist2",
+        "git",
+        "f3b2f4d5d6a38c373d41a6255b7028f5c3a59744",
+        "FreePats",
+        "CC0",
+        ("*_01.flac",),
     ),
     # Strings, winds and voices
     Source(
@@ -372,6 +396,14 @@ SOURCES = (
         "LibriSpeech: V. Panayotov, G. Chen, D. Povey and S. Khudanpur, from LibriVox's readers",
         "CC BY 4.0",
         ("librispeech_*/",),
+    ),
+    Source(
+        "MTG/sms-tools-materials",
+        "git",
+        "3727b58cfd77f4684395fccb98a32a58f9b2c099",
+        "the Music Technology Group of Universitat Pompeu Fabra, from freesound.org",
+        "CC BY 4.0",
+        ("/sounds/",),
     ),
     # Impulse responses and MIDI
     Source(

@@ -7,6 +7,11 @@ _STARGATE = "stargate-sample-pack"
 # fmt: off
 UNPITCHED: tuple[Recipe, ...] = (
     Speakers("librispeech", "Resemblyzer", r"{speaker}-\d+-\d+.flac"),
+    Unpitched("sms-singers", "singing", 12.0, "sms-tools-materials",
+              "(singing-female|vignesh).wav"),
+    Unpitched("shakers", "percussion", 0.5, "world-percussion",
+              "(EggShaker|Maracas|Tambourine)/.*_0[1-4].*", weight=5),
+    Unpitched("clicks", "percussion", 0.5, "world-percussion", "(Castanets|Claves)/0[1-3].flac"),
     Unpitched("hand-drums", "percussion", 0.7, _STARGATE,
               "(Bongos|Conga|Darbuka)/.*[hH]it.*rr1.*|bongo/.*", weight=3),
     Unpitched("tabla", "percussion", 0.7, "sonic-pi", "tabla_(ke|na|te|ghe[12]).*"),

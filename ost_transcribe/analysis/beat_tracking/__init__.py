@@ -1,0 +1,1 @@
+"""Beats, downbeats and the metre, from the notes of all parts. See docs/bars.md."""

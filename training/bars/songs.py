@@ -1,0 +1,29 @@
+"""The arranger's songs as passages."""
+
+import numpy as np
+
+from ost_transcribe.analysis.beat_tracking.features import METRES, ROLES
+from ost_transcribe.music.instruments import BASS, DRUMS, GUITAR, OTHER, PIANO, VOICE
+from training.bars.passages import Passage, in_beats
+from training.chance import Chance
+from training.music.arranger import arrange
+
+_DURATION_S = 50
+_PLAYERS = {
+    "tune": (VOICE, VOICE, VOICE, OTHER),
+    "bass": (BASS,),
+    "drums": (DRUMS,),
+    "strum": (GUITAR,),
+    "power_chords": (GUITAR,),
+    "keys": (PIANO,),
+}
+
+
+def arranged_passage(chance: Chance) -> Passage:
+    song = arrange(chance, _DURATION_S)
+    rows = []
+    for name, notes in song.parts:
+        role = ROLES.index(chance.one_of(_PLAYERS.get(name, (GUITAR, PIANO, OTHER))))
+        rows += [(n.onset_s, n.offset_s, n.pitch, n.velocity, role) for n in notes]
+    table = in_beats(np.array(sorted(rows)), song.beats_s)
+    return Passage(table, METRES.index(song.feel.metre), 60 / song.feel.bpm)

@@ -1,0 +1,130 @@
+"""The training loop, which can be stopped and run again."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from ost_transcribe.analysis.beat_tracking.features import GROUPS_PER_BLOCK, METRES, PERIODS_S
+from training.bars.examples import Examples
+from training.bars.network import BeatNetwork, Logits
+from training.bars.passages import Library
+from training.chance import Chance
+from training.optimiser import Optimiser
+
+Batch = dict[str, Tensor]
+
+_WARM_UP_STEPS = 60
+_REPORT_S = 60
+_POOL_BATCHES = 600
+_PERIOD_SPREAD_BINS = 0.7
+
+
+class _Stream(IterableDataset):
+    def __init__(self, library: Library, *seed: int) -> None:
+        self._library, self._seed = library, seed
+
+    def __iter__(self) -> Iterator[dict[str, Tensor]]:
+        worker = get_worker_info()
+        examples = Examples(self._library, Chance(*self._seed, worker.id if worker else 0))
+        while True:
+            yield examples.draw()
+
+
+def train(
+    library: Library,
+    checkpoint: Path,
+    *,
+    minutes: float,
+    rate: float,
+    seed: int,
+    start_from: Path | None = None,
+) -> None:
+    """Train until the checkpoint has had `minutes`, by when the learning rate has fallen to 0."""
+    torch.manual_seed(seed)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    # A GPU needs no autocast, which would run its LSTMs in 16 bits without scaling the loss.
+    torch.set_float32_matmul_precision("high" if device == "cuda" else "highest")
+    network = BeatNetwork().to(device)
+    optimiser, step, done_s = Optimiser(network), 0, 0.0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, device)
+        network.load_state_dict(state["network"])
+        optimiser.load_state_dict(state["optimiser"])
+        step, done_s = state["step"], state["done_s"]
+    elif start_from:
+        network.load_state_dict(torch.load(start_from, device)["network"])
+    began_s, reported_s = time.monotonic() - done_s, done_s
+    history = defaultdict(list)
+    for batch in _batches(_Stream(library, seed, step), device):
+        step += 1
+        share_left = max(1 - done_s / (60 * minutes), 0)
+        with torch.autocast("cpu", torch.bfloat16):
+            losses = _losses(network(batch["features"], batch["clock"], batch["windows"]), batch)
+        network.zero_grad()
+        torch.stack(list(losses.values())).sum().backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        with torch.autocast("cpu", torch.bfloat16):
+            optimiser.step(rate * min(step / _WARM_UP_STEPS, 1, share_left / 0.6))
+        for name, loss in losses.items():
+            history[name].append(loss.detach())
+        done_s = time.monotonic() - began_s
+        if done_s > reported_s + _REPORT_S or not share_left:
+            means = (f"{name} {torch.stack(v).mean():.3f}" for name, v in history.items())
+            print(f"{done_s / 60:.0f} min, step {step}:", *means, flush=True)
+            history.clear()
+            reported_s = done_s
+            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            unfinished = checkpoint.with_suffix(".part")
+            torch.save(state | {"step": step, "done_s": done_s}, unfinished)
+            unfinished.replace(checkpoint)
+        if not share_left:
+            return
+
+
+def _batches(stream: _Stream, device: str) -> Iterator[Batch]:
+    """A GPU learns faster than examples are made, so it draws each several times from a pool."""
+    if device == "cpu":
+        yield from DataLoader(stream, 32)
+        return
+    fresh, pool = 16, Batch()
+    for count, batch in enumerate(DataLoader(stream, fresh, num_workers=2, prefetch_factor=4)):
+        row = fresh * (count % _POOL_BATCHES)
+        for name, values in batch.items():
+            if not count:
+                pool[name] = values.to(device).repeat_interleave(_POOL_BATCHES, 0)
+            pool[name][row : row + fresh] = values.to(device)
+        rows = torch.randint(fresh * min(count + 1, _POOL_BATCHES), (128,), device=device)
+        yield {name: values[rows] for name, values in pool.items()}
+
+
+def _losses(logits: Logits, batch: Batch) -> Batch:
+    def mean(losses: Tensor, weights: Tensor = batch["heard"]) -> Tensor:
+        return (losses * weights).sum() / weights.sum()
+
+    def entropy(scores: Tensor, targets: Tensor) -> Tensor:
+        if targets.is_floating_point():
+            return -(scores.log_softmax(-1) * targets).sum(-1)
+        return -scores.log_softmax(-1).gather(-1, targets[..., None])[..., 0]
+
+    def near(bins: Tensor) -> Tensor:
+        distances = torch.arange(len(PERIODS_S), device=bins.device) - bins[..., None]
+        return (-0.5 * (distances / _PERIOD_SPREAD_BINS) ** 2).softmax(-1)
+
+    middles = slice(GROUPS_PER_BLOCK // 2, None, GROUPS_PER_BLOCK)
+    metres = functional.one_hot(batch["metre"][:, middles], len(METRES))
+    both = (metres[..., None] * near(batch["usual_period"][:, middles])[..., None, :]).flatten(2)
+    beat = functional.binary_cross_entropy_with_logits(logits.beat, batch["beat"], reduction="none")
+    return {
+        "beat": 2 * mean(beat),
+        "phase": mean(entropy(logits.phase, batch["phase"])),
+        "count": mean(entropy(logits.count, batch["count"])),
+        "period": 0.3 * mean(entropy(logits.period, near(batch["period"]))),
+        "rubato": 0.2 * mean((logits.rubato - batch["rubato"]).abs()),
+        "metre": 0.5 * mean(entropy(logits.metre_and_period, both), batch["heard"][:, middles]),
+    }

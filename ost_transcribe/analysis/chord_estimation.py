@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ost_transcribe.analysis.chroma import Segments, chroma_features
-from ost_transcribe.arrays import Floats, Integers
+from ost_transcribe.arrays import Floats
 from ost_transcribe.music.chord import NO_CHORD, QUALITIES, Chord, Harmony
 from ost_transcribe.music.key import Key
 from ost_transcribe.music.piece import Piece
@@ -30,6 +30,7 @@ NO_CHORDS = "no chords were found; a tune alone has none"
 # they keep a doubtful beat from getting a symbol of its own.
 _CHANGE_COST = 2.0
 _INVERSION_COST = 0.7
+_SHORTEST_REST_S = 0.7
 
 
 def with_chords(piece: Piece, settings: Settings) -> Piece:
@@ -74,15 +75,17 @@ def _inversions(harmony: Harmony, bass_scores: Floats) -> list[Harmony]:
     options = [replace(harmony, bass_degree=d) for d in QUALITIES[harmony.quality].degrees]
     scores = bass_scores[:, [option.bass_class for option in options]]
     scores[:, 1:] -= _INVERSION_COST
-    path: Integers = viterbi(scores, -2 * _CHANGE_COST * (1 - np.eye(len(options))))
+    path = viterbi(scores, -2 * _CHANGE_COST * (1 - np.eye(len(options))))
     return [options[index] for index in path]
 
 
 def _joined(labels: list[str], edges_s: Floats, piece: Piece) -> tuple[Chord, ...]:
     """Return a chord for each run of one label, from the piece's start to its end."""
-    end_s = max(piece.duration_s, *(note.offset_s for note in piece.notes[-1:]))
+    end_s = max(piece.duration_s, max(note.offset_s for note in piece.notes))
     times_s = np.clip([piece.start_s, *edges_s, end_s], piece.start_s, end_s).round(4).tolist()
-    spans = zip(times_s, times_s[1:], [NO_CHORD, *labels, NO_CHORD], strict=False)
+    before = labels[0] if times_s[1] - piece.start_s < _SHORTEST_REST_S else NO_CHORD
+    after = labels[-1] if end_s - times_s[-2] < _SHORTEST_REST_S else NO_CHORD
+    spans = zip(times_s, times_s[1:], [before, *labels, after], strict=False)
     runs = groupby((span for span in spans if span[1] > span[0]), key=lambda span: span[2])
     joined = ((label, list(run)) for label, run in runs)
     return tuple(Chord(run[0][0], run[-1][1], label) for label, run in joined)

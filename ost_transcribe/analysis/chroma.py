@@ -30,8 +30,12 @@ class Segments:
         if piece.grid is None:
             edges_s = _strong_onsets_s(piece)
             return cls(edges_s, np.zeros(len(edges_s) - 1, bool))
-        beats = np.arange(len(piece.grid.beats_s) - 1)
-        return cls(np.array(piece.grid.beats_s), np.isin(beats, piece.grid.downbeats))
+        # Only the beats that the music reaches, and at least one.
+        edges_s = np.array(piece.grid.beats_s)
+        middles_s = (edges_s[:-1] + edges_s[1:]) / 2
+        first = min(np.searchsorted(edges_s[1:], piece.notes[0].onset_s + 0.1), len(middles_s) - 1)
+        end = max(np.searchsorted(middles_s, max(n.offset_s for n in piece.notes)), first + 1)
+        return cls(edges_s[first : end + 1], np.isin(np.arange(first, end), piece.grid.downbeats))
 
 
 def chroma_features(piece: Piece, segments: Segments) -> Floats:

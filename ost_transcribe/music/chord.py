@@ -100,7 +100,8 @@ class Harmony:
 
     @property
     def bass(self) -> str:
-        return _name(self.root_fifths + _degree_fifths(self.bass_degree))
+        fifths = self.root_fifths + _degree_fifths(self.bass_degree)
+        return _name(fifths - 12 * (fifths > 12) + 12 * (fifths < -8))  # A, and not Bbb
 
     @property
     def root_class(self) -> int:

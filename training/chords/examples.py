@@ -10,6 +10,7 @@ from ost_transcribe.arrays import Floats, Integers
 from ost_transcribe.music.chord import Chord, Harmony
 from ost_transcribe.music.piece import Piece
 from training.chance import Chance
+from training.chords.idioms import IdiomaticHarmony
 from training.chords.liberties import with_liberties
 from training.chords.mistakes import as_transcribed
 from training.music.arranger import arrange
@@ -29,7 +30,7 @@ class Example:
 def labelled_piece(chance: Chance) -> Piece:
     """Return a song as it might be transcribed, with its true chords."""
     while True:
-        song = with_liberties(arrange(chance, _SONG_S), chance)
+        song = with_liberties(arrange(chance, _SONG_S, IdiomaticHarmony), chance)
         piece = as_transcribed(song, chance)
         if piece.notes:
             return replace(piece, chords=tuple(song.chords))

@@ -33,6 +33,8 @@ def _played_freely(
         notes = _with_fifths(notes, song, chance) if chance.happens(0.2) else notes
     elif role != "power_chords" and chance.happens(0.12):
         notes = _without_roots(notes, song)
+    elif role != "power_chords" and chance.happens(0.15):
+        notes = _with_added_notes(notes, song, chance)
     if role == "power_chords" and chance.happens(0.2):
         notes = _as_boogie(notes, song)
     notes = _with_passing_notes(notes, song, chance)
@@ -78,6 +80,19 @@ def _without_roots(notes: list[PlayedNote], song: Song) -> list[PlayedNote]:
         else note
         for note in notes
     ]  # fmt: skip
+
+
+def _with_added_notes(notes: list[PlayedNote], song: Song, chance: Chance) -> list[PlayedNote]:
+    """Return voicings in which some triads have a sixth or a ninth, which no label names."""
+    triads = (c for c in song.harmony.chords if c.quality in ("maj", "min") and chance.happens(0.5))
+    raised = {chord: chance.one_of((0, 7)) if chord.quality == "maj" else 0 for chord in triads}
+    return [
+        replace(note, pitch=note.pitch + 2)
+        if note.pitch > 58
+        and raised.get(song.harmony.at(_step(song, note))) == _above_root(song, note)
+        else note
+        for note in notes
+    ]
 
 
 def _as_boogie(notes: list[PlayedNote], song: Song) -> list[PlayedNote]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ost_transcribe.analysis.chord_estimation import NAMED_QUALITIES
 from ost_transcribe.analysis.chroma import CHANNELS
 
-_WIDTH = 28
+_WIDTH = 26
 _DILATIONS = ((1, 2), (1, 4), (1, 2))
 
 
@@ -58,7 +58,7 @@ class ChordNetwork(nn.Module):
         )
 
     def forward(self, chroma: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the log probabilities of the chords and of the bass: (batch, segments, classes)."""
+        """Return log probabilities of the chords and of the bass: (batch, segments, classes)."""
         maps = self.layers(chroma).transpose(1, 2)
         chords = torch.cat([maps[:, :, :-2].flatten(2), maps[:, :, -2].mean(-1, keepdim=True)], -1)
         return chords.log_softmax(-1), maps[:, :, -1].log_softmax(-1)

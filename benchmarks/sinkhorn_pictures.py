@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from benchmarks.spectra import bin_cost
 from benchmarks.tables import print_table
 from ost_transcribe.arrays import Floats
-from ost_transcribe.formats.pictures.canvas import BLUE, ORANGE, PURPLE
+from ost_transcribe.formats.layers import BLUE, ORANGE, PURPLE
 from ost_transcribe.system.processors import single_threaded_blas
 from ost_transcribe.transport import StructuredEstimator, barycenter, sinkhorn
 

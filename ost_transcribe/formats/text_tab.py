@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ost_transcribe.errors import InputError, printable
+from ost_transcribe.formats.bar_numbers import EARLY_BEATS, bar_numbers
 from ost_transcribe.music.grid import Grid
 from ost_transcribe.music.instruments import UNNAMED
 from ost_transcribe.music.piece import Part, Piece
@@ -16,7 +17,6 @@ from ost_transcribe.music.pitch import pitch_name
 LINE_WIDTH = 80
 _STRUM_GAP_S = 0.04
 _DASHES_PER_BEAT = 4
-_EARLY_BEATS = 0.125  # a note played this much before a bar line belongs after it
 
 _Block = list[str]
 """Equally long pieces of the chord line, each string from the highest, and the line beneath."""
@@ -36,7 +36,8 @@ def encode(piece: Piece) -> bytes:
     sections = [_heading(piece)]
     for part in parts:
         assert piece.grid is not None
-        sections += [_part_heading(part), *_systems(part, _bars(part, piece, piece.grid))]
+        bars = dict(zip(bar_numbers(piece), _bars(part, piece, piece.grid), strict=True))
+        sections += [_part_heading(part), *_systems(part, bars)]
     return ("\n\n".join(sections) + "\n").encode()
 
 
@@ -64,7 +65,7 @@ def _bars(part: Part, piece: Piece, grid: Grid) -> list[list[_Block]]:
     bars: list[dict[float, _Column]] = [defaultdict(_Column) for _ in grid.downbeats[1:]]
 
     def bar_at(place: float) -> dict[float, _Column]:
-        return bars[np.searchsorted(grid.downbeats[1:-1], place + _EARLY_BEATS, "right")]
+        return bars[np.searchsorted(grid.downbeats[1:-1], place + EARLY_BEATS, "right")]
 
     for place, column in zip(places.tolist(), columns.values(), strict=True):
         while place in bar_at(place):
@@ -72,7 +73,7 @@ def _bars(part: Part, piece: Piece, grid: Grid) -> list[list[_Block]]:
         bar_at(place)[place] = column
     for chord in piece.chords:
         place = float(np.interp(chord.onset_s, grid.beats_s, np.arange(len(grid.beats_s))))
-        near = (other for other in bar_at(place) if abs(other - place) <= _EARLY_BEATS)
+        near = (other for other in bar_at(place) if abs(other - place) <= EARLY_BEATS)
         bar_at(place)[min(near, default=place)].chord = chord.symbol if chord.harmony else ""
     return [
         list(_blocks(bar, *edges, len(part.open_strings)))
@@ -114,29 +115,36 @@ def _block(column: _Column, width: int, strings: int) -> _Block:
     return [column.chord.ljust(width), *frets, beneath.ljust(width)]
 
 
-def _systems(part: Part, bars: list[list[_Block]]) -> Iterator[str]:
+def _systems(part: Part, bars: dict[int, list[_Block]]) -> Iterator[str]:
     """Yield the bars in rows that fit the line, each under its first bar's number."""
     names = [pitch_name(pitch)[:-1] for pitch in reversed(part.open_strings)]
     margin = [f"{name:{max(map(len, names))}}|" for name in names]
     margin = [" " * len(margin[0]), *margin, " " * len(margin[0])]
     for number, blocks in _rows(bars, LINE_WIDTH - len(margin[0])):
         chords, *strings, beneath = ("".join(line) for line in zip(margin, *blocks, strict=True))
-        if beneath.strip() or any(character.isdigit() for character in "".join(strings)):
+        if _has_notes(blocks):
             lines = (f"Bar {number}", chords.rstrip(), *strings, beneath.rstrip())
             yield "\n".join(filter(None, lines))
 
 
-def _rows(bars: list[list[_Block]], width: int) -> Iterator[tuple[int, list[_Block]]]:
+def _rows(bars: dict[int, list[_Block]], width: int) -> Iterator[tuple[int, list[_Block]]]:
     """Break rows between bars, and within only a bar that is too long for one."""
-    first, row = 1, list[_Block]()
-    for number, bar in enumerate(bars, 1):
+    first, row = 0, list[_Block]()
+    for number, bar in bars.items():
+        if not row and not _has_notes(bar):
+            continue
         for unbroken in [bar] if _width(bar) <= width else [*([b] for b in bar[:-2]), bar[-2:]]:
             if row and _width(row) + _width(unbroken) > width:
                 yield first, row
-                first, row = number, []
+                row = []
+            first = first if row else number
             row += unbroken
     if row:
         yield first, row
+
+
+def _has_notes(blocks: Iterable[_Block]) -> bool:
+    return any(line.strip(" -|") for block in blocks for line in block[1:])
 
 
 def _width(blocks: Iterable[_Block]) -> int:

@@ -1,119 +1,175 @@
 // Connects the controls to the player and the piano roll.
 
-const DRAG_PX = 5;
+const SEEK_STEP_S = 1;
+const LONG_SEEK_STEP_S = 10;
+
 const element = (id) => document.getElementById(id);
-const items = JSON.parse(element("data").textContent);
-const canvas = element("roll");
+const { items, leftOut } = JSON.parse(element("data").textContent);
 const player = new Player();
-const roll = new Roll(canvas);
-let current;
+const view = new View(element("roll"));
+const roll = new Roll(element("roll"), view);
+let item;
+/** The [start, end] that Loop repeats, or null for the whole. */
 let selection = null;
+/** Whether the roll turns its page as the playhead leaves it. */
+let following = true;
+let hearing = null;
+let focusIsFromKeyboard = true;
 
-function show(item) {
-  current = item;
-  selection = null;
+function show(data) {
+  item = new Item(data);
+  [hearing, following] = [null, true];
+  select(null);
   player.load(item);
-  roll.load(item);
-  element("loop").checked = false;
+  view.load(item);
+  showLegend(element("legend"), item, layersChanged);
+  const scores = COLUMNS.filter((column) => column.isMeasure && item.scores);
+  const facts = scores.map(({ title, read }) => `${title} ${read(item).toFixed(3)}`);
+  element("facts").textContent = [...(item.scores ? facts : item.facts), item.whyNoRecording]
+    .filter(Boolean)
+    .join(" · ");
   element("name").textContent = item.name;
-  element("facts").textContent = describe(item);
-  element("fader").disabled = !item.audio;
-  element("legend").replaceChildren(...item.kinds.map((kind) => legendEntry(item, kind)));
+  element("fader").disabled = !item.recording;
+  element("hear-label").hidden = !item.scores;
   URL.revokeObjectURL(element("midi").href);
-  element("midi").href = blobUrl(item.midi, "audio/midi");
-  element("midi").download = `${item.name.split("/").pop().replace(/\.\w{2,4}$/, "")}.mid`;
+  Object.assign(element("midi"), { href: blobUrl(item.midi, "audio/midi"), download: item.midiName });
 }
 
-function describe({ scores, tuning, audio }) {
-  const facts = scores
-    ? Object.entries(MEASURES).map(([title, key]) => `${title} ${scores[key].f_measure.toFixed(3)}`)
-    : [`A = ${tuning.toFixed(1)} Hz`];
-  return [...facts, ...(audio ? [] : ["no recording in this page"])].join(" · ");
+function layersChanged() {
+  player.restartNotes();
+  view.show(view.left);
 }
 
-function legendEntry(item, kind) {
-  const entry = document.createElement("span");
-  const count = item.notes.filter((note) => note[4] === kind).length;
-  entry.className = kind;
-  entry.style.setProperty("--colour", `var(--${kind})`);
-  entry.textContent = `${count.toLocaleString("en")} ${kind === "note" ? "notes" : kind}`;
-  return entry;
+/** Runs on every frame, since going Back restores the controls without any event. */
+function obeyControls() {
+  player.speed = Number(element("speed").value);
+  player.balance = Number(element("fader").value);
+  player.loop = element("loop").checked ? (selection ?? [item.start, item.end]) : null;
+  if (item.scores && hearing !== element("hear").value) {
+    hearing = element("hear").value;
+    for (const layer of item.layers) layer.heard = HEARD_IN_REPORT[hearing](layer);
+    layersChanged();
+  }
 }
 
-function setLoop(on) {
-  element("loop").checked = on;
-  player.loop = on ? (selection ?? [current.start, current.end]) : null;
-}
-
-function togglePlay() {
-  if (player.playing) player.pause();
-  else player.play();
-}
-
-function zoomOnPlayhead(factor) {
-  const inView = player.time >= roll.left && player.time <= roll.left + roll.span;
-  roll.zoom(factor, inView ? player.time : roll.left + roll.span / 2);
-}
-
-let playheadWasInView = true;
 function frame() {
+  obeyControls();
   const time = player.time;
-  const inView = () => time >= roll.left && time <= roll.left + roll.span;
-  // Turn the page as the playhead leaves it, unless the user has scrolled elsewhere.
-  if (player.playing && playheadWasInView && !inView()) roll.view(time - 0.05 * roll.span, roll.span);
-  playheadWasInView = inView();
-  roll.draw(time, player.loop && selection);
-  element("play").textContent = player.playing ? "Pause" : "Play";
-  element("clock").textContent = `${clockTime(time, 1)} / ${clockTime(current.end, 1)}`;
-  element("scroll").value = (roll.left - current.start) / (current.end - current.start - roll.span || 1);
+  if (following && !view.contains(time)) view.show(time - 0.05 * view.span);
+  following = view.contains(time);
+  roll.draw(time, gestures.dragged ?? (player.loop && selection));
+  setText("play", player.playing ? "Pause" : "Play");
+  setText("clock", `${clockTime(time, 1)} / ${clockTime(item.end, 1)}`);
+  element("scroll").value = (view.left - item.start) / (item.end - item.start - view.span || 1);
   requestAnimationFrame(frame);
 }
 
-function scrollRollTo(left) {
-  roll.view(left, roll.span);
-  playheadWasInView = false;
+function setText(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text;
 }
 
-canvas.onpointerdown = (down) => {
-  const from = roll.timeAt(down.offsetX);
-  let dragged = false;
-  canvas.setPointerCapture(down.pointerId);
-  canvas.onpointermove = (move) => {
-    dragged ||= Math.abs(move.offsetX - down.offsetX) > DRAG_PX;
-    if (!dragged) return;
-    const to = Math.min(roll.timeAt(move.offsetX), current.end);
-    selection = [Math.min(from, to), Math.max(from + 0.05, to)];
-    setLoop(true);
-  };
-  canvas.onpointerup = canvas.onpointercancel = () => {
-    canvas.onpointermove = null;
-    if (!dragged && selection && (from < selection[0] || from > selection[1])) {
-      selection = null;
-      setLoop(false);
-    }
-    player.seek(dragged ? selection[0] : from);
-  };
+function select(stretch) {
+  selection = stretch;
+  element("loop").checked = Boolean(stretch);
+}
+
+function seek(time) {
+  player.seek(time);
+  following = true;
+}
+
+function togglePlay() {
+  obeyControls();
+  if (player.playing) player.pause();
+  else player.play();
+  following ||= player.playing;
+}
+
+/** Moves the loop's start or its end to the playhead. */
+function markLoop(isStart) {
+  const [time, [from, to]] = [player.time, selection ?? [item.start, item.end]];
+  const marked = isStart ? [time, to > time ? to : item.end] : [from < time ? from : item.start, time];
+  if (marked[1] - marked[0] >= SHORTEST_LOOP_S) select(marked);
+}
+
+function zoomOnPlayhead(factor) {
+  view.zoom(factor, view.contains(player.time) ? player.time : view.left + view.span / 2);
+}
+
+function describe(note) {
+  const place = note.string ? `, string ${note.string}, fret ${note.fret}` : "";
+  const owner = note.layer.name === "notes" ? "" : ` · ${note.layer.name}`;
+  return item.nameOf(note) + owner + place;
+}
+
+function pointAt(x, y) {
+  const tip = element("tip");
+  tip.textContent = [...new Set(view.notesAt(x, y).map(describe))].join("\n");
+  tip.hidden = !tip.textContent;
+  tip.style.left = `${clamp(x + 10, 0, view.width - tip.offsetWidth)}px`;
+  tip.style.top = `${y - tip.offsetHeight - 8}px`;
+}
+
+const gestures = new Gestures(element("roll"), view, {
+  point: pointAt,
+  scroll: () => (following = false),
+  drag(stretch) {
+    select(stretch);
+    seek(stretch[0]);
+  },
+  tap(time) {
+    if (selection && (time < selection[0] || time > selection[1])) select(null);
+    seek(time);
+  },
+});
+
+const seekStep = (event) => (event.shiftKey ? LONG_SEEK_STEP_S : SEEK_STEP_S);
+const SHORTCUTS = {
+  " ": (event) => event.repeat || togglePlay(),
+  arrowleft: (event) => seek(player.time - seekStep(event)),
+  arrowright: (event) => seek(player.time + seekStep(event)),
+  home: () => seek(player.loop?.[0] ?? item.start),
+  end: () => seek(item.end),
+  a: () => markLoop(true),
+  b: () => markLoop(false),
+  l: () => element("loop").click(),
+  escape: () => select(null),
+  "+": () => zoomOnPlayhead(2),
+  "-": () => zoomOnPlayhead(0.5),
 };
-canvas.onwheel = (event) => {
-  event.preventDefault();
-  if (event.ctrlKey || event.metaKey) roll.zoom(2 ** (-event.deltaY / 200), roll.timeAt(event.offsetX));
-  else scrollRollTo(roll.left + ((event.deltaX + event.deltaY) / canvas.clientWidth) * roll.span);
+
+/** Space works a control that Tab reached, but not one that was merely clicked last. */
+function belongsToControl({ key, target }) {
+  if (key === " ") return focusIsFromKeyboard && target.matches("button, select, summary, #loop");
+  return /^(Arrow|Home|End)/.test(key) && target.matches("select, [type=range]");
+}
+
+document.onpointerdown = () => {
+  focusIsFromKeyboard = false;
 };
-document.onkeydown = (event) => {
-  if (event.key !== " " || event.target.matches("button, select, [type=checkbox]")) return;
-  event.preventDefault();
-  togglePlay();
+document.onkeydown = document.onkeyup = (event) => {
+  focusIsFromKeyboard ||= event.key === "Tab";
+  const shortcut = SHORTCUTS[event.key.toLowerCase()];
+  if (!shortcut || event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event)) return;
+  event.preventDefault(); // on the way up too, which is when Firefox presses a button
+  if (event.type === "keydown") shortcut(event);
 };
 element("play").onclick = togglePlay;
-element("fader").oninput = (event) => player.setBalance(Number(event.target.value));
-element("speed").onchange = (event) => player.setSpeed(Number(event.target.value));
-element("loop").onchange = (event) => setLoop(event.target.checked);
 element("zoom-in").onclick = () => zoomOnPlayhead(2);
 element("zoom-out").onclick = () => zoomOnPlayhead(0.5);
-element("zoom-all").onclick = () => roll.view(current.start, Infinity);
-element("scroll").oninput = (event) =>
-  scrollRollTo(current.start + event.target.value * (current.end - current.start - roll.span));
+element("zoom-all").onclick = () => view.show(item.start, Infinity);
+element("scroll").oninput = ({ target }) => {
+  view.show(item.start + target.value * (item.end - item.start - view.span));
+  following = false;
+};
+window.onpagehide = () => player.pause();
 
+showLeftOut(element("left-out"), leftOut);
+if (items.length > 1) {
+  showTable(element("files"), items, (chosen) => {
+    show(chosen);
+    element("name").scrollIntoView({ block: "nearest" });
+  });
+}
 show(items[0]);
-if (items.length > 1) showTable(element("files"), items, show);
 frame();

@@ -1,58 +1,74 @@
 // The sortable table of a folder's scores. Names only ever go in as text.
 
-const MEASURES = { "Note F": "note", "With offset": "note_with_offset", "Frame F": "frame" };
-const COUNTS = { Missed: "missed", Extra: "extra", Octave: "octave", Early: "early", Late: "late" };
+const measureColumn = (title, key, minor) => ({
+  title,
+  minor,
+  isMeasure: true,
+  read: (item) => item.scores[key].f_measure,
+});
+const errorColumn = (title, minor) => ({
+  title,
+  minor,
+  read: (item) => item.scores.errors[title.toLowerCase()],
+});
+/** A narrow screen leaves out the minor ones. */
+const COLUMNS = [
+  { title: "File", isName: true, read: (item) => item.name },
+  measureColumn("Note F", "note", false),
+  measureColumn("With offset", "note_with_offset", true),
+  measureColumn("Frame F", "frame", true),
+  { title: "Notes", minor: true, read: (item) => item.scores.reference_notes },
+  errorColumn("Missed", false),
+  errorColumn("Extra", false),
+  errorColumn("Octave", true),
+  errorColumn("Early", true),
+  errorColumn("Late", true),
+];
+
+function addRow(section, tag, valueOf) {
+  const row = section.insertRow();
+  for (const column of COLUMNS) {
+    const cell = addChild(row, tag, { className: column.minor ? "minor" : "" });
+    const value = valueOf(column);
+    cell.append(column.isMeasure && tag === "td" ? value.toFixed(3) : value);
+  }
+  return row;
+}
 
 function showTable(container, items, onChoose) {
   const [head, body, foot] = ["thead", "tbody", "tfoot"].map((tag) => container.querySelector(tag));
-  const measures = Object.values(MEASURES);
-  const isMeasure = (column) => column >= 1 && column <= measures.length;
-  const addRow = (section, values) => {
-    const row = section.insertRow();
-    values.forEach((value, column) => {
-      row.insertCell().textContent = isMeasure(column) ? value.toFixed(3) : value;
-    });
-    return row;
-  };
-
-  const entries = items.map((item) => {
-    const values = [
-      item.name,
-      ...measures.map((key) => item.scores[key].f_measure),
-      item.scores.reference_notes,
-      ...Object.values(COUNTS).map((key) => item.scores.errors[key]),
-    ];
-    const row = addRow(body, values);
-    row.tabIndex = 0;
+  const rows = new Map(items.map((item) => [item, addRow(body, "td", ({ read }) => read(item))]));
+  for (const [item, row] of rows) {
+    Object.assign(row, { tabIndex: 0, ariaCurrent: item === items[0] });
+    row.onkeydown = (event) => event.key === "Enter" && row.click();
     row.onclick = () => {
-      for (const other of body.rows) other.setAttribute("aria-current", other === row);
+      for (const other of body.rows) other.ariaCurrent = other === row;
       onChoose(item);
     };
-    row.onkeydown = (event) => event.key === "Enter" && row.click();
-    return { values, row };
-  });
-  body.rows[0].setAttribute("aria-current", true);
+  }
 
-  const titles = ["File", ...Object.keys(MEASURES), "Notes", ...Object.keys(COUNTS)];
-  const totals = titles.map((_, column) => {
-    if (column === 0) return "Mean and total";
-    const sum = entries.reduce((total, { values }) => total + values[column], 0);
-    return isMeasure(column) ? sum / entries.length : sum;
-  });
-  addRow(foot, totals);
+  addRow(foot, "td", ({ isName, isMeasure, read }) =>
+    isName ? "Mean and total" : sumOf(items.map(read)) / (isMeasure ? items.length : 1),
+  );
 
-  const titleRow = head.insertRow();
-  titles.forEach((title, column) => {
-    const cell = titleRow.appendChild(document.createElement("th"));
-    cell.appendChild(document.createElement("button")).textContent = title;
+  const button = ({ title }) => Object.assign(document.createElement("button"), { textContent: title });
+  const titles = [...addRow(head, "th", button).cells];
+  titles.forEach((cell, index) => {
+    const { isName, read } = COLUMNS[index];
+    const compare = (a, b) => (isName ? a.localeCompare(b, undefined, { numeric: true }) : a - b);
     cell.onclick = () => {
-      const sign = cell.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      for (const other of titleRow.cells) other.removeAttribute("aria-sort");
-      cell.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      const compare = (a, b) => (column ? a - b : a.localeCompare(b, undefined, { numeric: true }));
-      entries.sort((a, b) => sign * compare(a.values[column], b.values[column]));
-      for (const { row } of entries) body.append(row);
+      const sign = cell.ariaSort === "ascending" ? -1 : 1;
+      for (const other of titles) other.ariaSort = null;
+      cell.ariaSort = sign > 0 ? "ascending" : "descending";
+      const sorted = [...items].sort((a, b) => sign * compare(read(a), read(b)));
+      for (const item of sorted) body.append(rows.get(item));
     };
   });
   container.hidden = false;
+}
+
+function showLeftOut(container, lines) {
+  container.querySelector("summary").textContent = `Not scored: ${lines.length}`;
+  for (const line of lines) addChild(container.querySelector("ul"), "li", { textContent: line });
+  container.hidden = !lines.length;
 }

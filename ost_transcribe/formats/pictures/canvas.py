@@ -1,4 +1,4 @@
-"""What all pictures share: the file formats, the colours and the axis of note names."""
+"""What all pictures share: the file formats and the axis of note names."""
 
 import io
 import warnings
@@ -8,9 +8,6 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from ost_transcribe.music.pitch import pitch_name
-
-# From Okabe and Ito's palette, whose colours stay apart under all common colour blindness.
-BLUE, ORANGE, PURPLE = "#0072b2", "#e69f00", "#cc79a7"
 
 
 def name_pitches(axis: Axis, lowest: int, highest: int) -> None:

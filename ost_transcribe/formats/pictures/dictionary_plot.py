@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ost_transcribe.audio.spectrum import decibels
-from ost_transcribe.formats.pictures.canvas import BLUE, ORANGE, name_pitches
+from ost_transcribe.formats.layers import BLUE, ORANGE
+from ost_transcribe.formats.pictures.canvas import name_pitches
 from ost_transcribe.methods.dictionary import PARTIAL_COUNT, PITCHES, Dictionary
 
 

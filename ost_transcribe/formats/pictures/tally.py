@@ -5,22 +5,26 @@ from matplotlib.figure import Figure
 
 from ost_transcribe.errors import printable
 from ost_transcribe.formats.comparison import Comparison
-from ost_transcribe.formats.pictures.canvas import BLUE, ORANGE, PURPLE
+from ost_transcribe.formats.layers import BLUE, GREEN, ORANGE, PURPLE
 
 _MOST_BARS = 100
+_KINDS = (
+    ("hit", BLUE, ""),
+    ("missed", PURPLE, "///"),
+    ("extra", ORANGE, ""),
+    ("octave, early or late", GREEN, ".."),
+)
 
 
 def draw_tally(comparisons: dict[str, Comparison]) -> Figure:
     """Draw the worst files first."""
-    counts = np.array([list(map(len, row.sorted_out())) for row in comparisons.values()])
+    counts = np.array(list(map(_counts, comparisons.values())))
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     order = np.argsort(shares[:, 0], kind="stable")[:_MOST_BARS]
     figure = Figure((10, 1.2 + 0.24 * len(order)), layout="constrained")
     axes = figure.subplots()
     lefts = shares.cumsum(axis=1) - shares
-    for kind, (label, colour, hatch) in enumerate(
-        (("hit", BLUE, ""), ("missed", PURPLE, "///"), ("extra", ORANGE, ""))
-    ):
+    for kind, (label, colour, hatch) in enumerate(_KINDS):
         axes.barh(
             range(len(order)),
             shares[order, kind],
@@ -37,5 +41,10 @@ def draw_tally(comparisons: dict[str, Comparison]) -> Figure:
     axes.set_title(
         f"The worst {len(order)} of {len(names)} files" * (len(names) > len(order)), loc="left"
     )
-    figure.legend(loc="outside upper right", ncols=3, frameon=False)
+    figure.legend(loc="outside upper right", ncols=len(_KINDS), frameon=False)
     return figure
+
+
+def _counts(comparison: Comparison) -> list[int]:
+    hits, missed, extra = (len(layer.notes) for layer in comparison.layers()[:3])
+    return [hits, missed, extra, sum(map(len, comparison.near_misses.values()))]

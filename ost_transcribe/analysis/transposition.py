@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from ost_transcribe.analysis.key_estimation import estimate_key
+from ost_transcribe.analysis.key_estimation import estimate_keys
 from ost_transcribe.errors import InputError
 from ost_transcribe.music.key import Key, key_at
 from ost_transcribe.music.notes import Note
@@ -52,7 +52,7 @@ def snapped(piece: Piece, settings: Settings) -> Piece:
     if not settings.snap:
         return piece
     given = ((0.0, Key.parse(settings.key)),) if settings.key else piece.keys
-    keys = given or ((0.0, estimate_key(piece.notes)),)
+    keys = given or estimate_keys(piece.notes, piece.grid)
     return piece.map_parts(lambda part: _snapped_line(part, keys) if _is_line(part) else part)
 
 

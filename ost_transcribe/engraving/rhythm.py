@@ -1,64 +1,119 @@
-"""Played times to written ones, counted in ticks."""
+"""Played onsets to written ones."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ost_transcribe.analysis.accents import group_chords
-from ost_transcribe.arrays import Floats, Integers
+from ost_transcribe.arrays import Booleans, Floats, Integers
+from ost_transcribe.engraving.network import POSITIONS, Guesses
+from ost_transcribe.engraving.performance import Performance
+from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 from ost_transcribe.music.grid import Grid
+from ost_transcribe.sequences.viterbi import viterbi
 
-TICKS_PER_BEAT = 24
-# What each division of a beat costs, in squared timing errors of _TIMING_SPREAD_S.
-_SIMPLE_DIVISIONS = {1: 0.0, 2: 0.7, 4: 2.5, 3: 4.5, 6: 9.0, 8: 10.0}
-_COMPOUND_DIVISIONS = {1: 0.0, 3: 1.0, 6: 3.5, 12: 11.0}
-_TIMING_SPREAD_S = 0.028
-_MERGE_COST = 5.0
-_HABIT_BONUS = 1.5
+# Costs are in nats. These are for an onset on the first of these divisions that has it.
+_SIMPLE_COSTS = {1: 0.0, 2: 0.3, 4: 1.5, 3: 2.0, 6: 6.0, 8: 7.0, 12: 12.0, 16: 12.0, 24: 16.0}
+_COMPOUND_COSTS = {1: 0.0, 3: 0.3, 6: 2.0, 12: 7.0, 9: 9.0, 18: 14.0, 24: 14.0}
+_COMMON_COST = 2.0
+_TRIPLET_CHANGE_COST = 1.5
+_DISORDER_COST = 30.0
+_SURELY_JOINS = 3.0
+_MERGE_COST = 6.0
+_EXACT_S = 0.003
+_FEWEST_SWUNG = 8
 
 
 @dataclass(frozen=True)
-class Rhythm:
-    onsets: Integers
-    offsets: Integers
-    triplet_beats: set[int]
+class Evidence:
+    positions: Floats
+    """For each note, the log likelihood of each of `POSITIONS`."""
+    joins: Floats
+    """The log odds that it starts together with the note before."""
 
 
-def write_rhythm(onsets_s: Floats, offsets_s: Floats, grid: Grid) -> Rhythm:
-    """Give each beat the simplest division that fits the onsets in it, and snap the notes to it."""
-    if not len(onsets_s):
-        return Rhythm(np.zeros(0, int), np.zeros(0, int), set())
-    simple = grid.metre.units_per_beat == 1
-    divisions = _SIMPLE_DIVISIONS if simple else _COMPOUND_DIVISIONS
-    firsts = group_chords(onsets_s)
-    sizes = np.diff(firsts, append=len(onsets_s))
-    counts = np.arange(len(grid.beats_s))
-    places = np.interp(np.add.reduceat(onsets_s, firsts) / sizes, grid.beats_s, counts)
-    beats = np.minimum(places + 1 / 16, counts[-2]).astype(int)
-    parts = np.full(len(counts), 2 if simple else 3)
-    chord_ticks, habit = [], 1
-    for beat, inside in zip(
-        np.unique(beats), np.split(places, np.flatnonzero(np.diff(beats)) + 1), strict=True
-    ):
-        spread = _TIMING_SPREAD_S / (grid.beats_s[beat + 1] - grid.beats_s[beat])
-        costs = {n: cost + _misfit(inside - beat, n, spread) for n, cost in divisions.items()}
-        costs[habit] -= _HABIT_BONUS * (habit > 2)
-        habit = min(costs, key=costs.__getitem__)
-        parts[beat] = habit if habit > 1 else parts[beat]
-        chord_ticks.append(np.round(inside * habit) * (TICKS_PER_BEAT // habit))
-    steps = TICKS_PER_BEAT // parts
-
-    def snap_up(ticks: Floats) -> Integers:
-        step = steps[(ticks // TICKS_PER_BEAT).astype(int).clip(max=counts[-1])]
-        return (np.ceil(ticks / step) * step).astype(int)
-
-    onsets = np.repeat(np.concatenate(chord_ticks), sizes).astype(int)
-    released = np.interp(offsets_s, grid.beats_s, counts) * TICKS_PER_BEAT
-    offsets = snap_up(np.maximum(released - 0.2 * TICKS_PER_BEAT, onsets + 1))
-    return Rhythm(onsets, offsets, set(np.flatnonzero((parts % 3 == 0) & simple).tolist()))
+def learned_evidence(guesses: Guesses) -> Evidence:
+    return Evidence(guesses.position, guesses.joins[:, 1] - guesses.joins[:, 0])
 
 
-def _misfit(phases: Floats, parts: int, spread: float) -> float:
-    slots = np.round(phases * parts)
-    errors = (phases - slots / parts) / spread
-    return float(errors @ errors / 2 + _MERGE_COST * np.count_nonzero(np.diff(slots) == 0))
+def timing_evidence(
+    played: Performance, timeline: Timeline, *, spread_s: float, chord_s: float
+) -> Evidence:
+    """Weigh normal timing errors against simple divisions, for music with a steady beat.
+
+    Notes that follow each other within about `chord_s` are one chord, as in a strum.
+    """
+    costs = np.full(len(POSITIONS), np.inf)
+    for parts, cost in (_COMPOUND_COSTS if timeline.compound else _SIMPLE_COSTS).items():
+        costs[np.isinf(costs) & (POSITIONS * parts % TICKS_PER_BEAT == 0)] = cost
+    errors_s = _errors_s(played.onsets_s, timeline)
+    # A player who keeps much closer than that to the common divisions is taken at their word.
+    usual_error_s = np.median(abs(errors_s[:, costs <= _COMMON_COST]).min(axis=1))
+    errors = errors_s / np.clip(3 * usual_error_s, spread_s / 3, spread_s)
+    gaps_s = np.diff(played.onsets_s, prepend=-np.inf) * played.opens_chord
+    joins = np.maximum(_MERGE_COST * (1 - gaps_s / chord_s), -_MERGE_COST)
+    return Evidence(-(errors**2) / 2 - costs, joins)
+
+
+def exact_evidence(played: Performance, timeline: Timeline) -> Evidence | None:
+    """Return the positions of notes that lie on the grid already, or None if they do not."""
+    errors_s = abs(_errors_s(played.onsets_s, timeline))
+    plausible = (POSITIONS % timeline.plain_step == 0) | (POSITIONS % timeline.triplet_step == 0)
+    if np.mean(errors_s[:, plausible].min(axis=1) < _EXACT_S / 2) < 0.95:
+        return None
+    return timing_evidence(played, timeline, spread_s=_EXACT_S, chord_s=_EXACT_S)
+
+
+def written_onsets(played: Performance, evidence: Evidence, timeline: Timeline) -> Integers:
+    """Return the likeliest ticks that keep the notes in order, each beat plain or in triplets."""
+    plain, triplet = (
+        np.flatnonzero(POSITIONS % step == 0)
+        for step in (timeline.plain_step, timeline.triplet_step)
+    )
+    states = np.concatenate([plain, triplet])
+    in_triplets = np.arange(len(states)) >= len(plain)
+    firsts = np.union1d([0], np.flatnonzero(evidence.joins < _SURELY_JOINS))
+    sizes = np.diff(firsts, append=len(played))
+    places = np.add.reduceat(timeline.beats(played.onsets_s), firsts) / sizes
+    beats = np.round(places[:, None] - POSITIONS[states] / TICKS_PER_BEAT).astype(np.int32)
+    ticks = beats * TICKS_PER_BEAT + POSITIONS[states]
+    scores = np.add.reduceat(evidence.positions[:, states], firsts) / sizes[:, None]
+    scores[ticks < 0] = -np.inf
+    changes = in_triplets[:, None] != in_triplets
+    within_beat, between_beats = _DISORDER_COST * changes, _TRIPLET_CHANGE_COST * changes
+
+    def transitions(step: int) -> Floats:
+        by_order = np.array([0, evidence.joins[firsts[step]], -_DISORDER_COST])
+        order = np.sign(ticks[step - 1][:, None] - ticks[step]) + 1
+        same_beat = beats[step - 1][:, None] == beats[step]
+        return by_order[order] - np.where(same_beat, within_beat, between_beats)
+
+    chosen = ticks[np.arange(len(firsts)), viterbi(scores, transitions)]
+    steps = steps_at(chosen, chosen, timeline)
+    return np.repeat(chosen - chosen % steps, sizes)
+
+
+def steps_at(ticks: Integers, onsets: Integers, timeline: Timeline) -> Integers:
+    """Return the finest step that can be written at each tick, on a staff with these onsets."""
+    triplet_beats = onsets[onsets % timeline.plain_step != 0] // TICKS_PER_BEAT
+    in_triplets: Booleans = np.isin(ticks // TICKS_PER_BEAT, triplet_beats)
+    return np.where(in_triplets, timeline.triplet_step, timeline.plain_step)
+
+
+def find_swing(onsets_s: Floats, grid: Grid) -> float | None:
+    """Return where the off-beats lie, if most are late and few beats are truly divided in three."""
+    if grid.metre.quarters_per_beat != 1:
+        return None
+    phases = Timeline(grid).beats(np.unique(onsets_s)) % 1
+    between = phases[(phases > 0.2) & (phases < 0.85)]
+    late = between[(between > 0.56) & (between < 0.74)]
+    if len(late) < max(_FEWEST_SWUNG, 0.6 * len(between)):
+        return None
+    swing = float(np.median(late))
+    return swing if 0.58 < swing < 0.71 else None
+
+
+def _errors_s(onsets_s: Floats, timeline: Timeline) -> Floats:
+    """Return how long after each of `POSITIONS`, in the nearest beat, each note was played."""
+    beats = timeline.beats(onsets_s)
+    errors = (beats[:, None] - POSITIONS / TICKS_PER_BEAT + 0.5) % 1 - 0.5
+    return (errors * timeline.beat_lengths_s(beats)[:, None]).astype(np.float32)

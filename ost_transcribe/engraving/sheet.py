@@ -1,162 +1,155 @@
-"""A piece as bars of written notes and rests, ready for a notation library."""
+"""A piece as a sheet of music: the one entry to engraving."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
-from ost_transcribe.arrays import Floats
-from ost_transcribe.engraving.hands import lower_staff, needs_two_staves
-from ost_transcribe.engraving.rhythm import TICKS_PER_BEAT, Rhythm, write_rhythm
-from ost_transcribe.engraving.voices import Chord, separate_voices
-from ost_transcribe.music.grid import Grid, Metre
-from ost_transcribe.music.notes import Note
+from ost_transcribe.engraving.beams import add_beams
+from ost_transcribe.engraving.clefs import OCTAVE_ABOVE_TREBLE, choose_clefs, octave_marks
+from ost_transcribe.engraving.lead_sheet import tune_of
+from ost_transcribe.engraving.notation import Bar, Event, Sheet, Staff, Symbol, WrittenPart
+from ost_transcribe.engraving.parts import Lines, PartWriter, instrument_of
+from ost_transcribe.engraving.rhythm import find_swing
+from ost_transcribe.engraving.spelling import mark_accidentals
+from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
+from ost_transcribe.engraving.values import symbols_of_bar
+from ost_transcribe.music.chord import Chord
+from ost_transcribe.music.instruments import (
+    BASS,
+    DRUMS,
+    GUITAR,
+    OTHER,
+    PIANO,
+    STRINGS,
+    UNNAMED,
+    VOICE,
+    WINDS,
+)
+from ost_transcribe.music.key import key_at
+from ost_transcribe.music.piece import Part, Piece
 
-# The lengths that one symbol can show, in ticks, below a beat and in whole beats.
-_SIMPLE_LENGTHS = (18, 12, 9, 6, 3)
-_TRIPLET_LENGTHS = (16, 12, 8, 4)
-_COMPOUND_LENGTHS = (16, 12, 8, 6, 4, 2)
-_MOST_TIED = 2
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """A note, a chord or, with no pitches, a rest."""
-
-    start: int
-    ticks: int
-    pitches: tuple[int, ...] = ()
-    triplet: bool = False
-    tied_back: bool = False
-    tied_on: bool = False
-
-
-@dataclass(frozen=True)
-class Bar:
-    start: int
-    end: int
-    metre: Metre
-    """The signature. A pickup is shorter than its signature."""
-    staves: list[list[list[Symbol]]]
-    """For each staff from the top, one or two voices, the upper one first."""
+TABLATURE = "tab"
+_SCORE_ORDER = (VOICE, WINDS, STRINGS, OTHER, GUITAR, PIANO, UNNAMED, BASS, DRUMS)
 
 
-def lay_out(notes: list[Note], grid: Grid, *, one_staff: bool) -> list[Bar]:
-    onsets_s, offsets_s, pitches = (
-        np.array([(n.onset_s, n.offset_s, round(n.pitch)) for n in notes]).reshape(-1, 3).T
-    )
-    staves = [np.ones(len(notes), bool)]
-    if not one_staff and needs_two_staves(pitches):
-        lower = lower_staff(onsets_s, pitches)
-        staves = [~lower, lower]
-    rhythms = [write_rhythm(onsets_s[staff], offsets_s[staff], grid) for staff in staves]
-    lines = [beat * TICKS_PER_BEAT for beat in grid.downbeats]
-    lines.append(lines[-1] + grid.metre.beats * TICKS_PER_BEAT)
+def lay_out(piece: Piece) -> Sheet:
+    """Return the sheet of a piece that has its grid and keys."""
+    assert piece.grid is not None
+    parts = [part for part in piece.parts if part.notes] or piece.parts[:1] or [Part(UNNAMED, [])]
+    in_band = any(part.instrument is DRUMS for part in parts)
+    onsets_s = np.array([note.onset_s for part in parts for note in part.notes])
+    timeline = Timeline(piece.grid, find_swing(onsets_s, piece.grid))
+    if piece.lead_sheet:
+        parts = [tune_of(piece)]
+    parts.sort(key=lambda part: _SCORE_ORDER.index(part.instrument))
     written = [
-        _Staff(rhythm, pitches[staff], lines, grid.metre)
-        for rhythm, staff in zip(rhythms, staves, strict=True)
+        PartWriter(
+            part, timeline, piece.keys, in_band=in_band, simplified=piece.lead_sheet
+        ).staves()
+        for part in parts
     ]
-    symbols = [symbol for staff in written for voice in staff.voices for symbol in voice]
-    first = min((symbol.start for symbol in symbols), default=0)
-    last = max((symbol.start for symbol in symbols), default=0)
-    bars: list[Bar] = []
-    for start, end in pairwise(
-        lines[bisect_right(lines, first) - 1 : bisect_right(lines, last) + 1]
-    ):
-        metre = grid.metre.with_beats((end - start) // TICKS_PER_BEAT)
-        if not bars:
-            start = first - first % TICKS_PER_BEAT
-            metre = grid.metre if metre.numerator < grid.metre.numerator else metre
-        bars.append(Bar(start, end, metre, [staff.bar(start, end) for staff in written]))
+    chords = _chord_symbols(piece.chords, timeline)
+    voices = [voice for staves in written for staff in staves for voice in staff.voices if voice]
+    bars = _bars(piece, voices, [tick for tick, _ in chords], timeline)
+    return Sheet(
+        bars=bars,
+        parts=[
+            _written_part(part, staves, bars, timeline)
+            for part, staves in zip(parts, written, strict=True)
+        ],
+        chords=[(max(tick, bars[0].start), chord) for tick, chord in chords],
+        ticks_per_quarter=timeline.ticks_per_quarter,
+        bpm=piece.grid.bpm,
+        swing=timeline.swing is not None,
+    )
+
+
+def _chord_symbols(chords: tuple[Chord, ...], timeline: Timeline) -> list[tuple[int, Chord]]:
+    """Return each change of chord on its beat, from the first real chord to the last."""
+    beats = np.round(timeline.beats(np.array([chord.onset_s for chord in chords])))
+    on_beats = dict(zip((beats.astype(int) * TICKS_PER_BEAT).tolist(), chords, strict=True))
+    changes: list[tuple[int, Chord]] = []
+    for tick, chord in on_beats.items():
+        if chord.harmony != (changes[-1][1].harmony if changes else None):
+            changes.append((tick, chord))
+    return changes[:-1] if changes and changes[-1][1].harmony is None else changes
+
+
+def _bars(
+    piece: Piece, voices: list[list[Event]], chord_ticks: list[int], timeline: Timeline
+) -> list[Bar]:
+    notes_start = [voice[0].start for voice in voices]
+    first = min([*notes_start, *chord_ticks[:1] * piece.lead_sheet] or chord_ticks or [0])
+    last = max([first, *(voice[-1].end - 1 for voice in voices), *chord_ticks])
+    bars = []
+    for index in range(timeline.bar_at(first), timeline.bar_at(last) + 1):
+        start, end = timeline.bar_lines[index : index + 2]
+        middle_s = float(timeline.seconds(np.array((start + end) / 2 / TICKS_PER_BEAT)))
+        bars.append(Bar(start, end, timeline.metre_of(index), key_at(piece.keys, middle_s)))
+    bars[0] = _opening_bar(bars[0], first, voices, timeline)
     return bars
 
 
-class _Staff:
-    def __init__(self, rhythm: Rhythm, pitches: Floats, lines: list[int], metre: Metre) -> None:
-        self._lines, self._triplet_beats = lines, rhythm.triplet_beats
-        self._compound = metre.units_per_beat == 3
-        bar_ends = {
-            tick // TICKS_PER_BEAT: end
-            for start, end in pairwise(lines)
-            for tick in range(start, end, TICKS_PER_BEAT)
-        }
-        rows = np.column_stack([rhythm.onsets, rhythm.offsets, pitches]).astype(int).tolist()
-        self.voices = [
-            [symbol for chord in voice for symbol in self._tied(chord)]
-            for voice in separate_voices(rows, bar_ends)
-        ]
-
-    def bar(self, start: int, end: int) -> list[list[Symbol]]:
-        moving, held = (
-            voice[
-                bisect_right(voice, start - 1, key=_start) : bisect_right(
-                    voice, end - 1, key=_start
-                )
-            ]
-            for voice in self.voices
+def _opening_bar(bar: Bar, first: int, voices: list[list[Event]], timeline: Timeline) -> Bar:
+    """Return the bar as a pickup, unless the music fills most of it."""
+    full_ticks = timeline.metre.beats * TICKS_PER_BEAT
+    beat = first - first % TICKS_PER_BEAT
+    edges = [tick for voice in voices for e in voice[:24] for tick in (e.start, e.end)]
+    plain = all(t % timeline.plain_step == 0 for t in edges if t < beat + TICKS_PER_BEAT)
+    start = first if plain else beat
+    if bar.end - start >= full_ticks:
+        return (
+            replace(bar, start=bar.end - full_ticks, metre=timeline.metre)
+            if (bar.end - start == full_ticks)
+            else bar
         )
-        voices = sorted(
-            filter(None, (moving, held)), key=lambda v: -np.mean([max(s.pitches) for s in v])
-        )
-        return [list(self._with_rests(voice, start, end)) for voice in voices or [[]]]
-
-    def _tied(self, chord: Chord) -> list[Symbol]:
-        """Return the chord as at most two tied symbols. What is left of it becomes a rest."""
-        parts = list(self._split(chord.start, chord.end, rest=False))[:_MOST_TIED]
-        return [
-            Symbol(start, ticks, tuple(chord.pitches), triplet, index > 0, index + 1 < len(parts))
-            for index, (start, ticks, triplet) in enumerate(parts)
-        ]
-
-    def _with_rests(self, symbols: list[Symbol], tick: int, end: int) -> Iterator[Symbol]:
-        for symbol in [*symbols, None]:
-            for start, ticks, triplet in self._split(
-                tick, symbol.start if symbol else end, rest=True
-            ):
-                yield Symbol(start, ticks, triplet=triplet)
-            if symbol:
-                yield symbol
-                tick = symbol.start + symbol.ticks
-
-    def _split(self, tick: int, end: int, *, rest: bool) -> Iterator[tuple[int, int, bool]]:
-        """Yield (start, ticks, triplet) pieces that show where the beats and bar lines are."""
-        while tick < end:
-            bar = bisect_right(self._lines, tick)
-            room = min(end, self._lines[bar]) - tick
-            beat, within = divmod(tick, TICKS_PER_BEAT)
-            triplet = False
-            if within == 0 and room >= TICKS_PER_BEAT:
-                on_strong_beat = (tick - self._lines[bar - 1]) % (2 * TICKS_PER_BEAT) == 0
-                beats = (
-                    (1,)
-                    if rest and not on_strong_beat
-                    else (4, 2, 1)
-                    if self._compound or rest
-                    else (4, 3, 2, 1.5, 1)
-                )
-                lengths = [int(count * TICKS_PER_BEAT) for count in beats]
-                lengths = [
-                    n
-                    for n in lengths
-                    if n % TICKS_PER_BEAT == 0
-                    or (n == room and beat + 1 not in self._triplet_beats)
-                ]
-            else:
-                room = min(room, TICKS_PER_BEAT - within)
-                triplet = beat in self._triplet_beats
-                lengths = list(
-                    _COMPOUND_LENGTHS
-                    if self._compound
-                    else _TRIPLET_LENGTHS
-                    if triplet
-                    else _SIMPLE_LENGTHS
-                )
-            ticks = next(length for length in lengths if length <= room)
-            yield tick, ticks, triplet
-            tick += ticks
+    if 2 * (bar.end - start) > full_ticks:
+        start = bar.end - full_ticks
+    return replace(bar, start=start, metre=timeline.metre, pickup=bar.end - start < full_ticks)
 
 
-def _start(symbol: Symbol) -> int:
-    return symbol.start
+def _written_part(
+    part: Part, staves: list[Lines], bars: list[Bar], timeline: Timeline
+) -> WrittenPart:
+    instrument = instrument_of(part)
+    written = []
+    for number, lines in enumerate(staves):
+        voices = [_voices_of_bar(lines.voices, bar, timeline) for bar in bars]
+        if not instrument.pitched:
+            written.append(Staff([instrument.clefs[0]] * len(bars), voices))
+            continue
+        mark_accidentals(bars, voices)
+        allowed = instrument.clefs[::-1] if number else instrument.clefs
+        if "bass" in allowed and number == 0:
+            allowed = (*allowed, OCTAVE_ABOVE_TREBLE)
+        clefs = choose_clefs(voices, allowed, at_home=len(staves) == 2, fixed=instrument is VOICE)
+        marks = sorted(lines.marks + octave_marks(clefs, bars, voices), key=lambda mark: mark.tick)
+        clefs = ["treble" if clef == OCTAVE_ABOVE_TREBLE else clef for clef in clefs]
+        written.append(Staff(clefs, voices, marks))
+    if part.open_strings and len(staves) == 1:
+        fretted = [_fretted(voice) for voice in staves[0].voices]
+        voices = [_voices_of_bar(fretted, bar, timeline) for bar in bars]
+        written.append(Staff([TABLATURE] * len(bars), voices))
+    return WrittenPart(part, instrument.name.capitalize(), written)
+
+
+def _fretted(voice: list[Event]) -> list[Event]:
+    """Return the events with only the notes that have a string, one to each."""
+    events = (
+        Event(e.start, e.end, list({head.string: head for head in e.heads if head.string}.values()))
+        for e in voice
+    )
+    return [event for event in events if event.heads]
+
+
+def _voices_of_bar(voices: list[list[Event]], bar: Bar, timeline: Timeline) -> list[list[Symbol]]:
+    filled = [symbols_of_bar(events, bar, timeline) for events in voices or [[]]]
+    filled = [voice for voice in filled if any(symbol.event for symbol in voice)] or filled[:1]
+    for voice in filled:
+        add_beams(voice, bar, timeline.ticks_per_quarter)
+    if len(filled) == 2:
+        # One voice's rests are enough to count the bar by, and two voices' would crowd it.
+        sparser = min(filled[::-1], key=lambda v: sum(s.end - s.start for s in v if s.event))
+        for symbol in sparser:
+            symbol.hidden = not (symbol.event or symbol.tuplet)
+    return filled

@@ -1,75 +1,89 @@
-"""One staff's notes as lines of chords that can be read, without chains of ties."""
+"""One staff of a keyboard's music as one or two voices of chords, each with its written length."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from itertools import pairwise
 
-from ost_transcribe.engraving.rhythm import TICKS_PER_BEAT
+import numpy as np
 
+from ost_transcribe.arrays import Booleans, Floats, Integers
+from ost_transcribe.engraving.network import LENGTHS, Guesses, nearest_length
+from ost_transcribe.engraving.rhythm import steps_at
+from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 
-@dataclass
-class Chord:
-    start: int
-    end: int
-    pitches: list[int]
-
-
-def separate_voices(
-    notes: list[tuple[int, int, int]], bar_ends: dict[int, int]
-) -> tuple[list[Chord], list[Chord]]:
-    """Return the moving line, and the notes that are held beside it, from (start, end, pitch).
-
-    A chord of the moving line lasts at most until the next one. `bar_ends` maps each beat to the
-    tick where its bar ends, which a held note does not pass.
-    """
-    struck: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    for start, end, pitch in notes:
-        struck[start][pitch] = max(end, struck[start].get(pitch, 0))
-    starts = sorted(struck)
-    moving: list[Chord] = []
-    held: list[Chord] = []
-    for index, start in enumerate(starts):
-        ends, bar_end = struck[start], bar_ends[start // TICKS_PER_BEAT]
-        if start % TICKS_PER_BEAT == 0 and not (held and held[-1].end > start):
-            later = [
-                (tick, struck[tick]) for tick in starts[index + 1 : index + 40] if tick < bar_end
-            ]
-            if note := _held_note(start, ends, later, bar_end):
-                held.append(note)
-                del ends[note.pitches[0]]
-        if ends:
-            moving.append(Chord(start, max(ends.values()), sorted(ends)))
-    for chord, following in zip(moving, [*moving[1:], None], strict=False):
-        chord.end = _written_end(chord, following, bar_ends[chord.start // TICKS_PER_BEAT])
-    return moving, held
+_TWO_VOICES_CHANCE = 0.5
+_LEGATO_WEIGHT = 1.0
+_REST_COST = 0.5
+_TIE_COST = 1.0
+_ODD_END_COST = 2.0
 
 
-def _held_note(
-    start: int, ends: dict[int, int], later: list[tuple[int, dict[int, int]]], bar_end: int
-) -> Chord | None:
-    """Return an outer note of the chord that stays down while a line moves to one side of it."""
-    for pitch in (max(ends), min(ends)):
-        end = min(ends[pitch], bar_end) // TICKS_PER_BEAT * TICKS_PER_BEAT
-        passing = [(p, stop) for tick, chord in later if tick < end for p, stop in chord.items()]
-        sides = {
-            (other > pitch) - (other < pitch) for other in [*ends.keys() - {pitch}, *dict(passing)]
-        }
-        # Under the pedal everything rings on, and that is not a second voice.
-        released = sum(stop < end for _, stop in passing)
-        if sides in ({1}, {-1}) and released and released >= len(passing) / 2:
-            return Chord(start, end, [pitch])
-    return None
+def in_two_voices(starts: Integers, guesses: Guesses, timeline: Timeline) -> Booleans:
+    """Return which notes are in bars that have two voices."""
+    bars = np.searchsorted(timeline.bar_lines, starts, side="right")
+    chances = np.bincount(bars, np.exp(guesses.two_voices[:, 1]))
+    return (chances > _TWO_VOICES_CHANCE * np.bincount(bars))[bars]
 
 
-def _written_end(chord: Chord, following: Chord | None, bar_end: int) -> int:
-    end = chord.end
-    if following:
-        # Players lift a little early, and short rests for that would only clutter the page.
-        gap, span = following.start - end, following.start - chord.start
-        if span <= TICKS_PER_BEAT or (gap < TICKS_PER_BEAT and gap < span / 2):
-            end = following.start
-        end = min(end, following.start)
-    if end - chord.start > TICKS_PER_BEAT and not (following and end == following.start):
-        end = round(end / TICKS_PER_BEAT + 0.01) * TICKS_PER_BEAT
-        end = min(end, following.start) if following else end
-    # Only a note that leads into the next one is tied over the bar line.
-    return end if following and end == following.start else min(end, bar_end)
+def learned_ends(
+    starts: Integers, lower: Booleans, guesses: Guesses, timeline: Timeline
+) -> tuple[Integers, Booleans]:
+    """Return where each note ends, and `lower` without the bars that one voice can show."""
+    onsets = np.unique(starts)
+    ends = np.empty_like(starts)
+    bars = np.searchsorted(timeline.bar_lines, starts, side="right")
+    # In a bar of one voice, that voice takes over from both.
+    shared = ~np.isin(bars, bars[lower])
+    for voice in (lower, ~lower):
+        if voice.any():
+            stops = np.unique(starts[voice | shared])
+            ends[voice] = _voice_ends(starts[voice], stops, onsets, guesses[voice], timeline)
+    return ends, lower & np.isin(bars, _bars_with_overlaps(starts, ends, bars))
+
+
+def _voice_ends(
+    starts: Integers, stops: Integers, onsets: Integers, guesses: Guesses, timeline: Timeline
+) -> Integers:
+    """Return each chord's likeliest end that can be written, up to the next of `stops`."""
+    chords, chord_of = np.unique(starts, return_inverse=True)
+    following = np.append(stops, stops[-1] + LENGTHS[-1])[np.searchsorted(stops, chords, "right")]
+    following = np.minimum(following, chords + LENGTHS[-1])
+    options = np.minimum(chords[:, None] + LENGTHS, following[:, None])
+    by_length = nearest_length(options - chords[:, None])[chord_of]
+    legato = options == following[:, None]
+    scores = -_REST_COST * ~legato
+    likelihoods: Floats = np.take_along_axis(guesses.length, by_length, axis=1)
+    likelihoods += _LEGATO_WEIGHT * np.take_along_axis(guesses.legato, 1 * legato[chord_of], axis=1)
+    np.add.at(scores, chord_of, likelihoods / np.bincount(chord_of)[chord_of, None])
+    lines = np.array(timeline.bar_lines)
+    scores -= _TIE_COST * (options > lines[np.searchsorted(lines, chords, "right"), None])
+    half_beat = TICKS_PER_BEAT // (3 if timeline.compound else 2)
+    scores -= _ODD_END_COST * ((options % half_beat != 0) & ~np.isin(options, onsets))
+    scores[options % steps_at(options, onsets, timeline) != 0] = -np.inf
+    return options[np.arange(len(chords)), scores.argmax(axis=1)][chord_of]
+
+
+def _bars_with_overlaps(starts: Integers, ends: Integers, bars: Integers) -> list[int]:
+    """Return the bars in which a note starts while another of other length is held."""
+    found, held_until, holder = [], 0, 0
+    spans = sorted(set(zip(starts.tolist(), ends.tolist(), bars.tolist(), strict=True)))
+    for (_, end, bar), (start, _, next_bar) in pairwise(spans):
+        if end > held_until:
+            held_until, holder = end, bar
+        if start < held_until:
+            found += [holder, next_bar]
+    return found
+
+
+def played_ends(starts: Integers, releases: Floats, timeline: Timeline) -> Integers:
+    """Return ends for one voice from its releases in ticks, without rests for mere breaths."""
+    chords, chord_of = np.unique(starts, return_inverse=True)
+    released = np.zeros(len(chords))
+    np.maximum.at(released, chord_of, releases)
+    following = np.append(chords[1:], timeline.bar_lines[-1])
+    short = TICKS_PER_BEAT // (3 if timeline.compound else 2)
+    in_triplets = steps_at(chords, chords, timeline) != timeline.plain_step
+    steps = np.where((released - chords > TICKS_PER_BEAT) | in_triplets, TICKS_PER_BEAT, short)
+    ends = (np.maximum(np.ceil(released / steps - 0.35), chords // steps + 1) * steps).astype(int)
+    breath = (following - released < 1.2 * short) | (following - chords <= TICKS_PER_BEAT)
+    # A short note before a rest on the beat is not tied into that beat.
+    breath &= (following % TICKS_PER_BEAT == 0) | (ends % TICKS_PER_BEAT != 0) | (ends < released)
+    return np.where(breath, following, np.minimum(ends, following))[chord_of]

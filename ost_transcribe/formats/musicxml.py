@@ -1,205 +1,182 @@
-"""Sheet music as MusicXML, written by music21."""
+"""Sheet music as MusicXML 4.0, plain or compressed."""
 
+import io
+import zipfile
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
-from fractions import Fraction
-from itertools import groupby
-from statistics import median
-from typing import Any
-from xml.etree import ElementTree
+from xml.sax.saxutils import escape
 
-from pretty_midi import program_to_instrument_name
-
-from ost_transcribe.engraving.rhythm import TICKS_PER_BEAT
-from ost_transcribe.engraving.sheet import Bar, Symbol, lay_out
-from ost_transcribe.errors import InputError, printable
-from ost_transcribe.music.grid import Grid
+from ost_transcribe.engraving.notation import Bar, Mark, Sheet, Staff, WrittenPart
+from ost_transcribe.engraving.sheet import TABLATURE, lay_out
+from ost_transcribe.errors import printable
+from ost_transcribe.formats.musicxml_marks import harmony, mark, tempo
+from ost_transcribe.formats.musicxml_notes import VoiceWriter, tag
 from ost_transcribe.music.key import Key
-from ost_transcribe.music.piece import GENERATOR, Piece
+from ost_transcribe.music.piece import GENERATOR, Part, Piece
 
-try:
-    import music21
-    from music21.musicxml.m21ToXml import ScoreExporter
-except ImportError:
-    raise InputError(
-        "sheet music needs music21: install the extra, ost-transcribe[score]"
-    ) from None
-
-_GUITAR_PROGRAMS, _BASS_PROGRAMS = range(24, 32), range(32, 40)
-_TIES = {(False, True): "start", (True, False): "stop", (True, True): "continue"}
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_DOCTYPE = (
+    '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN"'
+    ' "http://www.musicxml.org/dtds/partwise.dtd">\n'
+)
+_MEDIA_TYPE = "application/vnd.recordare.musicxml"
+_CLEFS = {
+    "treble": ("G", 2, 0),
+    "treble8vb": ("G", 2, -1),
+    "bass": ("F", 4, 0),
+    "bass8vb": ("F", 4, -1),
+    "percussion": ("percussion", 0, 0),
+    TABLATURE: ("TAB", 5, 0),
+}
+_DRUM_CHANNEL = 10
+_PITCHED_CHANNELS = [channel for channel in range(1, 17) if channel != _DRUM_CHANNEL]
 
 
 def encode(piece: Piece) -> bytes:
-    grid, key = piece.grid, piece.key
-    assert grid is not None
-    assert key is not None
-    bars = lay_out(piece.notes, grid, one_staff=any(part.one_staff for part in piece.parts))
-    clefs = ["treble", "bass"] if len(bars[0].staves) == 2 else [_only_clef(piece)]
-    staves = [_staff(bars, index, clef, key, grid) for index, clef in enumerate(clefs)]
-    # Given a staff with no instrument, or a rest that may fill its bar, music21 searches the
-    # whole staff for each note, in quadratic time.
-    for staff in staves:
-        staff.insert(0, _instrument(piece.program))
-    score = music21.stream.Score(staves)
-    if len(staves) == 2:
-        score.insert(0, music21.layout.StaffGroup(staves, symbol="brace", barTogether=True))
-    title = printable(piece.source.stem) if piece.source else "Transcription"
-    score.insert(0, music21.metadata.Metadata(movementName=title, composer=GENERATOR))
-    # The notation is complete already. music21's own pass would take minutes on a long piece.
-    exporter = ScoreExporter(score, makeNotation=False)
-    root = exporter.parse()
-    ElementTree.indent(root)
-    return exporter.xmlHeader() + ElementTree.tostring(root, encoding="unicode").encode()
+    return document(lay_out(piece), title_of(piece)).encode()
 
 
-def _only_clef(piece: Piece) -> str:
-    if piece.program in _GUITAR_PROGRAMS:
-        return "treble8vb"
-    if piece.program in _BASS_PROGRAMS:
-        return "bass8vb"
-    return "bass" if piece.notes and median(note.pitch for note in piece.notes) < 58 else "treble"
+def encode_compressed(piece: Piece) -> bytes:
+    root = tag("rootfile", **{"full-path": "score.musicxml", "media-type": f"{_MEDIA_TYPE}+xml"})
+    members = {
+        "mimetype": _MEDIA_TYPE.encode(),
+        "META-INF/container.xml": (
+            _DECLARATION + tag("container", tag("rootfiles", root))
+        ).encode(),
+        "score.musicxml": encode(piece),
+    }
+    contents = io.BytesIO()
+    with zipfile.ZipFile(contents, "w") as archive:
+        for name, member in members.items():
+            method = zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED
+            archive.writestr(zipfile.ZipInfo(name), member, method)
+    return contents.getvalue()
 
 
-def _instrument(program: int) -> Any:
-    instrument = music21.instrument.Instrument()
-    instrument.instrumentName = program_to_instrument_name(program)
-    instrument.midiProgram, instrument.partName = program, " "
-    instrument.partId, instrument.instrumentId = "P1", "I1"
-    return instrument
+def title_of(piece: Piece) -> str:
+    return printable(piece.source.stem) if piece.source else "Transcription"
 
 
-def _staff(bars: list[Bar], index: int, clef: str, key: Key, grid: Grid) -> Any:
-    staff = music21.stream.PartStaff() if len(bars[0].staves) == 2 else music21.stream.Part()
-    quarters_per_tick = Fraction(grid.metre.quarters_per_beat) / TICKS_PER_BEAT
-    missing = (
-        bars[0].metre.numerator * Fraction(4, grid.metre.denominator)
-        - (bars[0].end - bars[0].start) * quarters_per_tick
-    )
-    measures = []
-    for number, bar in enumerate(bars):
-        measure = music21.stream.Measure(number=number + (not missing))
-        if number == 0:
-            measure.clef = music21.clef.clefFromString(clef)
-            measure.keySignature = music21.key.KeySignature(key.sharps).asKey(
-                "minor" if key.minor else "major"
-            )
-            if missing:
-                measure.paddingLeft, measure.showNumber = (
-                    missing,
-                    music21.stream.enums.ShowNumber.NEVER,
-                )
-            if index == 0:
-                beat = music21.duration.Duration(grid.metre.quarters_per_beat)
-                measure.insert(
-                    0, music21.tempo.MetronomeMark(number=round(grid.bpm), referent=beat)
-                )
-        if number == 0 or bar.metre != bars[number - 1].metre:
-            measure.timeSignature = music21.meter.TimeSignature(str(bar.metre))
-        _fill(measure, bar.staves[index], key, quarters_per_tick, first_voice=1 + 2 * index)
-        measures.append(measure)
-    measures[-1].rightBarline = music21.bar.Barline("final")
-    staff.append(measures)
-    return staff
-
-
-def _fill(
-    measure: Any,
-    voices: list[list[Symbol]],
-    key: Key,
-    quarters_per_tick: Fraction,
-    *,
-    first_voice: int,
-) -> None:
-    shown = _accidentals_to_show(voices, key)
-    for number, symbols in enumerate(voices):
-        elements = [_element(symbol, key, quarters_per_tick, shown) for symbol in symbols]
-        for _, in_beat in groupby(
-            zip(symbols, elements, strict=True), lambda pair: pair[0].start // TICKS_PER_BEAT
-        ):
-            _group([element for _, element in in_beat])
-        if len(voices) == 2:
-            for element in elements:
-                if not element.isRest:
-                    element.stemDirection = "down" if number else "up"
-                # Two voices' rests collide, and the bar is full without one voice's.
-                elif number == _sparser(voices):
-                    element.style.hideObjectOnPrint = True
-        elif not any(symbol.pitches for symbol in symbols):
-            elements = [
-                music21.note.Rest(
-                    sum(s.ticks for s in symbols) * quarters_per_tick,
-                    fullMeasure=not measure.paddingLeft,
-                )
-            ]
-        voice = music21.stream.Voice(id=str(first_voice + number))
-        voice.append(elements)
-        measure.insert(0, voice)
-
-
-def _sparser(voices: list[list[Symbol]]) -> int:
-    return min(range(len(voices)), key=lambda index: sum(bool(s.pitches) for s in voices[index]))
-
-
-def _accidentals_to_show(voices: list[list[Symbol]], key: Key) -> set[tuple[int, int]]:
-    """Return the (start, pitch) of each note that differs from the key or the bar so far."""
-    in_force: dict[tuple[str, int], int] = {}
-    shown = set()
-    struck = sorted(
-        (s.start, p) for voice in voices for s in voice if not s.tied_back for p in s.pitches
-    )
-    for start, pitch in struck:
-        letter, alteration, octave = key.spell(pitch)
-        if alteration != in_force.get((letter, octave), key.alteration(letter)):
-            shown.add((start, pitch))
-        in_force[letter, octave] = alteration
-    return shown
-
-
-def _element(
-    symbol: Symbol, key: Key, quarters_per_tick: Fraction, shown: set[tuple[int, int]]
-) -> Any:
-    duration = music21.duration.Duration(
-        symbol.ticks * quarters_per_tick * (Fraction(3, 2) if symbol.triplet else 1)
-    )
-    if symbol.triplet:
-        duration.appendTuplet(
-            music21.duration.Tuplet(3, 2, music21.duration.Duration(12 * quarters_per_tick))
-        )
-    if not symbol.pitches:
-        return music21.note.Rest(duration=duration, fullMeasure=False)
-    pitches = list(_pitches(symbol, key, shown))
-    element = (
-        music21.chord.Chord(pitches, duration=duration)
-        if pitches[1:]
-        else music21.note.Note(pitches[0], duration=duration)
-    )
-    if tie := _TIES.get((symbol.tied_back, symbol.tied_on)):
-        element.tie = music21.tie.Tie(tie)
-    return element
-
-
-def _pitches(symbol: Symbol, key: Key, shown: set[tuple[int, int]]) -> Iterator[Any]:
-    for number in symbol.pitches:
-        letter, alteration, octave = key.spell(number)
-        accidental = music21.pitch.Accidental(alteration)
-        accidental.displayStatus = (symbol.start, number) in shown
-        yield music21.pitch.Pitch(letter, octave=octave, accidental=accidental)
-
-
-def _group(elements: list[Any]) -> None:
-    """Beam the short notes of one beat, and bracket them if they are a triplet."""
-    if elements[0].duration.tuplets:
-        elements[0].duration.tuplets[0].type = "start"
-        elements[-1].duration.tuplets[0].type = "stop"
-    flags = [
-        0 if e.isRest else {"eighth": 1, "16th": 2, "32nd": 3, "64th": 4}.get(e.duration.type, 0)
-        for e in elements
+def document(sheet: Sheet, title: str) -> str:
+    # Text is several times faster to build than a tree. The title is all that a user can write.
+    numbered = list(enumerate(sheet.parts, 1))
+    contents = [
+        tag("movement-title", escape(title)),
+        tag("identification", tag("encoding", tag("software", GENERATOR))),
+        tag("part-list", *(_listing(part, n, alone=len(numbered) == 1) for n, part in numbered)),
+        *(tag("part", *_measures(sheet, part, n), id=f"P{n}") for n, part in numbered),
     ]
-    for element, before, own, after in zip(
-        elements, [0, *flags], flags, [*flags[1:], 0], strict=False
-    ):
-        for level in range(1, own + 1 if before or after else 0):
-            joins = (before >= level, after >= level)
-            if any(joins):
-                element.beams.append(_TIES[joins])
-            else:
-                element.beams.append("partial", "left" if before else "right")
+    root = tag("score-partwise", *(f"\n{element}" for element in contents), version="4.0")
+    return f"{_DECLARATION}{_DOCTYPE}{root}\n"
+
+
+def _listing(written: WrittenPart, number: int, *, alone: bool) -> str:
+    part = written.part
+    if part.instrument.pitched:
+        channel = _PITCHED_CHANNELS[(number - 1) % len(_PITCHED_CHANNELS)]
+        sounds = {f"P{number}-I1": (channel, tag("midi-program", part.program + 1))}
+    else:
+        keys = sorted({round(note.pitch) for note in part.notes})
+        sounds = {f"P{number}-I{k}": (_DRUM_CHANNEL, tag("midi-unpitched", k + 1)) for k in keys}
+    return tag(
+        "score-part",
+        tag("part-name", written.name, **{"print-object": "no" if alone else "yes"}),
+        *([] if alone else [tag("part-abbreviation", written.name)]),
+        *(tag("score-instrument", tag("instrument-name", written.name), id=id_) for id_ in sounds),
+        *(
+            tag("midi-instrument", tag("midi-channel", channel), sound, id=id_)
+            for id_, (channel, sound) in sounds.items()
+        ),
+        id=f"P{number}",
+    )
+
+
+def _measures(sheet: Sheet, written: WrittenPart, number: int) -> Iterator[str]:
+    directions = [
+        _directions(sheet, staff, staff_number, on_top=number == staff_number == 1)
+        for staff_number, staff in enumerate(written.staves, 1)
+    ]
+    has_pickup = sheet.bars[0].pickup
+    for index, bar in enumerate(sheet.bars):
+        contents = [_attributes(sheet, written, index)]
+        if index == 0 and number == 1:
+            contents.append(tempo(sheet))
+        voices = []
+        for staff_number, staff in enumerate(written.staves, 1):
+            for voice_number, symbols in enumerate(staff.voices[index]):
+                writer = VoiceWriter(
+                    ticks_per_quarter=sheet.ticks_per_quarter,
+                    part_id=f"P{number}",
+                    staff=staff_number,
+                    voice=4 * (staff_number - 1) + voice_number + 1,
+                    stem=("up", "down")[voice_number] if len(staff.voices[index]) == 2 else None,
+                    clef=staff.clefs[index],
+                )
+                over = [] if voice_number else directions[staff_number - 1][index]
+                voices.append(writer.bar(symbols, bar, over))
+        contents.append(tag("backup", tag("duration", bar.end - bar.start)).join(voices))
+        if index + 1 == len(sheet.bars):
+            contents.append(_bar_line("light-heavy"))
+        elif sheet.bars[index + 1].key.sharps != bar.key.sharps:
+            contents.append(_bar_line("light-light"))
+        implicit = {"implicit": "yes"} if bar.pickup else {}
+        yield "\n" + tag("measure", *contents, number=index + (not has_pickup), **implicit)
+
+
+def _directions(
+    sheet: Sheet, staff: Staff, number: int, *, on_top: bool
+) -> dict[int, list[tuple[int, str]]]:
+    """Return each bar's marks and chord symbols, after their ticks."""
+    starts = [bar.start for bar in sheet.bars]
+    placed = [(m.tick, _closes(m), mark(m, number)) for m in staff.marks]
+    placed += [(tick, False, harmony(chord)) for tick, chord in sheet.chords if on_top]
+    by_bar = defaultdict(list)
+    for tick, closes, element in sorted(placed, key=lambda item: item[0]):
+        by_bar[bisect_right(starts, tick - closes) - 1].append((tick, element))
+    return by_bar
+
+
+def _closes(each: Mark) -> bool:
+    """Whether a mark on a bar line belongs to the bar before it."""
+    return each.value == "stop"
+
+
+def _attributes(sheet: Sheet, written: WrittenPart, index: int) -> str:
+    bar: Bar = sheet.bars[index]
+    before = sheet.bars[index - 1] if index else None
+    contents = [] if before else [tag("divisions", sheet.ticks_per_quarter)]
+    if written.part.instrument.pitched and not (before and before.key.sharps == bar.key.sharps):
+        mode = "minor" if bar.key.minor else "major"
+        contents.append(tag("key", tag("fifths", bar.key.sharps), tag("mode", mode)))
+    if not (before and before.metre == bar.metre):
+        metre = tag("beats", bar.metre.numerator), tag("beat-type", bar.metre.denominator)
+        contents.append(tag("time", *metre))
+    if not before and len(written.staves) > 1:
+        contents.append(tag("staves", len(written.staves)))
+    for number, staff in enumerate(written.staves, 1):
+        if not before or staff.clefs[index] != staff.clefs[index - 1]:
+            contents.append(_clef(staff.clefs[index], number))
+    if not before and written.staves[-1].clefs[0] == TABLATURE:
+        contents.append(_strings(written.part, len(written.staves)))
+    return tag("attributes", *contents) if contents else ""
+
+
+def _clef(name: str, staff: int) -> str:
+    sign, line, octaves = _CLEFS[name]
+    details = [tag(*pair) for pair in (("line", line), ("clef-octave-change", octaves)) if pair[1]]
+    return tag("clef", tag("sign", sign), *details, number=staff)
+
+
+def _strings(part: Part, staff: int) -> str:
+    tunings = []
+    for line, pitch in enumerate(part.open_strings, 1):
+        letter, alteration, octave = Key(0, minor=False).spell(pitch)
+        names = ("tuning-step", letter), ("tuning-alter", alteration), ("tuning-octave", octave)
+        tunings.append(tag("staff-tuning", *(tag(*pair) for pair in names), line=line))
+    capo = [tag("capo", part.capo)] if part.capo else []
+    return tag("staff-details", tag("staff-lines", len(tunings)), *tunings, *capo, number=staff)
+
+
+def _bar_line(style: str) -> str:
+    return tag("barline", tag("bar-style", style), location="right")

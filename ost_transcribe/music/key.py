@@ -35,7 +35,7 @@ class Key:
 
     @property
     def tonic(self) -> str:
-        letter, alteration = _spell_fifths(self.sharps + 3 * self.minor)
+        letter, alteration = spell_fifths(self.sharps + 3 * self.minor)
         return letter + {-1: "b", 0: "", 1: "#"}[alteration]
 
     @property
@@ -44,17 +44,19 @@ class Key:
         degrees = (*range(-1, 6), *(8,) * self.minor)
         return frozenset(7 * (self.sharps + degree) % 12 for degree in degrees)
 
-    def transposed(self, semitones: int) -> "Key":
-        """Return the key moved, with the shorter signature: F sharp major, but E flat minor."""
-        if semitones % 12 == 0:
-            return self
+    @property
+    def simplest(self) -> "Key":
+        """The same key with its shorter signature: F sharp major, but E flat minor."""
         flattest = -5 - self.minor
-        return Key(flattest + (self.sharps + 7 * semitones - flattest) % 12, self.minor)
+        return Key(flattest + (self.sharps - flattest) % 12, self.minor)
+
+    def transposed(self, semitones: int) -> "Key":
+        return Key(self.sharps + 7 * semitones, self.minor).simplest if semitones % 12 else self
 
     def spell(self, pitch: int) -> tuple[str, int, int]:
         """Return the letter, the sharps (or negative flats) and the octave of a MIDI pitch."""
         flattest = self.sharps - 3 + self.minor  # C major takes E flat to G sharp
-        letter, alteration = _spell_fifths(flattest + (7 * pitch - flattest) % 12)
+        letter, alteration = spell_fifths(flattest + (7 * pitch - flattest) % 12)
         return letter, alteration, (pitch - alteration) // 12 - 1
 
     def alteration(self, letter: str) -> int:
@@ -67,6 +69,7 @@ def key_at(keys: Sequence[tuple[float, Key]], time_s: float) -> Key:
     return keys[max(bisect_right(keys, time_s, key=lambda change: change[0]) - 1, 0)][1]
 
 
-def _spell_fifths(fifths: int) -> tuple[str, int]:
+def spell_fifths(fifths: int) -> tuple[str, int]:
+    """Return the letter and the sharps (or negative flats) of a place on the line of fifths."""
     alteration, index = divmod(fifths + 1, 7)
     return _LETTERS_BY_FIFTHS[index], alteration

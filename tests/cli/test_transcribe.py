@@ -121,7 +121,7 @@ def test_the_plain_path_imports_nothing_slow(song):
 @pytest.mark.parametrize(
     ("module", "arguments", "extra"),
     [
-        ("music21", ["transcribe", "song.wav", "-o", "a.musicxml"], "[score]"),
+        ("verovio", ["transcribe", "song.wav", "-o", "a.pdf"], "[score]"),
         ("sounddevice", ["live"], "[live]"),
         ("rtmidi", ["live", "--stdin", "--rate", "16000", "--midi-out"], "[live]"),
         ("distributed", ["batch", ".", "-o", "out", "--scheduler", "127.0.0.1:1"], "[cluster]"),

@@ -1,0 +1,73 @@
+"""Sheet music as PDF: Verovio sets the MusicXML as pages of SVG, and Typst binds them."""
+
+import json
+import re
+from importlib.resources import files
+from tempfile import TemporaryDirectory
+
+from ost_transcribe.engraving.sheet import lay_out
+from ost_transcribe.errors import InputError
+from ost_transcribe.formats.musicxml import document, title_of
+from ost_transcribe.music.piece import Piece
+
+try:
+    import typst
+    import verovio
+except ImportError:
+    raise InputError("a PDF needs the extra: install ost-transcribe[score]") from None
+
+_A4_TENTHS_OF_MM = {"pageWidth": 2100, "pageHeight": 2970}
+_MARGINS = {"Left": 130, "Right": 130, "Top": 230, "Bottom": 120}
+_LAYOUT = {
+    "header": "none",
+    "footer": "none",
+    "breaks": "auto",
+    "condense": "auto",
+    "justifyVertically": True,
+    "justificationMaxVertical": 0.08,
+    "smuflTextFont": "none",
+    "svgViewBox": True,
+    "xmlIdSeed": 1,
+}
+_TEXT_FONT = "Libertinus Serif"  # Typst carries it
+# Verovio sets these in a music font, which a PDF would have to embed.
+_TEXT_SYMBOLS = str.maketrans("\uea64\uea65\uea66\ue260\ue261\ue262\ueca5\ueca7\uecb7", "♭♮♯♭♮♯♩♪.")
+_BINDING = b"""
+#let title = sys.inputs.title
+#set document(title: title, date: none)
+#set page(paper: "a4", margin: 0pt)
+#for (index, drawing) in json(bytes(sys.inputs.pages)).enumerate() {
+  page(background: image(bytes(drawing), format: "svg", width: 100%), pad(x: 13mm, top: 11mm,
+    if index == 0 { align(center, text(18pt, title)) } else { align(right, str(index + 1)) }
+  ))
+}
+"""
+
+
+def encode(piece: Piece) -> bytes:
+    sheet = lay_out(piece)
+    staves = sum(len(part.staves) for part in sheet.parts)
+    pages = _pages(document(sheet, ""), scale_percent=90 if staves <= 2 else 70)
+    inputs = {"title": title_of(piece), "pages": json.dumps(pages)}
+    with TemporaryDirectory() as empty:
+        return typst.compile(_BINDING, root=empty, format="pdf", sys_inputs=inputs)
+
+
+def _pages(musicxml: str, scale_percent: int) -> list[str]:
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    # The path that importing sets holds only for the thread that imported.
+    toolkit.setResourcePath(str(files("verovio") / "data"))
+    sizes = _A4_TENTHS_OF_MM | {f"pageMargin{side}": size for side, size in _MARGINS.items()}
+    toolkit.setOptions(
+        _LAYOUT | {name: 100 * size // scale_percent for name, size in sizes.items()}
+    )
+    if not toolkit.loadData(musicxml):
+        raise InputError("the score could not be set as pages; write .musicxml instead")
+    return [_with_text_font(toolkit.renderToSVG(n + 1)) for n in range(toolkit.getPageCount())]
+
+
+def _with_text_font(svg: str) -> str:
+    return re.sub(r'font-family="[^"]*"', f'font-family="{_TEXT_FONT}"', svg).translate(
+        _TEXT_SYMBOLS
+    )

@@ -166,11 +166,9 @@ class Settings:
                 raise InputError(f"{name} must be text, not {value!r}")
         if not isinstance(self.model, str | os.PathLike | None):
             raise InputError(f"model must be a file's name, not {self.model!r}")
-        if not isinstance(self.dictionary, str | os.PathLike):
-            from ost_transcribe.methods.dictionary import Dictionary
-
-            if not isinstance(self.dictionary, Dictionary):
-                raise InputError(f"dictionary must be a name or a file, not {self.dictionary!r}")
+        is_loaded = hasattr(self.dictionary, "partial_weights")
+        if not is_loaded and not isinstance(self.dictionary, str | os.PathLike):
+            raise InputError(f"dictionary must be a name or a file, not {self.dictionary!r}")
 
     def _check_parts(self) -> None:
         for option in ("instrument", "only"):

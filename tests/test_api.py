@@ -126,6 +126,23 @@ def test_arrays_of_any_layout_and_type_give_the_same_notes(piece):
         assert evaluate(PIECE_NOTES, transcribe(samples, RATE)).note.f_measure == 1
 
 
+@pytest.mark.parametrize(
+    ("samples", "rate", "cause"),
+    [
+        ([[0.0, 0.0], [0.0]], RATE, "one length"),
+        (np.ma.masked_greater(np.arange(9.0), 5), RATE, "masked"),
+        (None, RATE, "axes"),
+        (np.zeros(9, complex), RATE, "real numbers"),
+        (np.zeros(100_000), 0, "sample rate"),
+        (np.zeros(9), "44100", "sample rate"),
+        (np.zeros(9), None, "needs its sample_rate"),
+    ],
+)
+def test_bad_arrays_name_their_cause(samples, rate, cause):
+    with pytest.raises(InputError, match=cause):
+        transcribe(samples, rate)
+
+
 def test_mono_gives_one_note_at_a_time(piece):
     notes = transcribe(piece, RATE, mono=True).notes
     assert [note.pitch for note in notes[:8]] == [60, 62, 64, 67, 72, 69, 69, 69]
@@ -191,6 +208,18 @@ def test_saving_never_replaces_unasked_and_never_the_recording(song, tmp_path):
         ({"key": "H"}, "key must"),
         ({"quantize": 7}, "quantize must"),
         ({"tempo": 0}, "tempo must"),
+        ({"tempo": [120]}, "tempo must"),
+        ({"tempo": 90, "tempo_near": 90}, "not both"),
+        ({"colour": "red"}, "no option 'colour'"),
+        ({"mono": "no"}, "True or False"),
+        ({"start": "1"}, "start must be a number"),
+        ({"transpose": True}, "whole number"),
+        ({"dictionary": 3}, "a name or a file"),
+        ({"model": 3}, "a file's name"),
+        ({"key": 3}, "must be text"),
+        ({"instrument": ["piano", "kazoo"]}, "'kazoo' is not one of"),
+        ({"instrument": "piano", "only": "bass"}, "none plays"),
+        ({"audio_track": 0}, "audio-track must be"),
     ],
 )
 def test_bad_options_name_their_cause(options, cause):

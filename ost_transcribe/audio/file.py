@@ -96,7 +96,7 @@ def check_recording(path: Path) -> None:
 def _channels(chunk: av.AudioFrame) -> np.ndarray:
     if chunk.format.name == "s64":  # PyAV has no array type for it
         count = chunk.samples * chunk.layout.nb_channels
-        samples = np.frombuffer(chunk.planes[0], np.int64, count) / 2.0**63
+        samples = np.frombuffer(bytes(chunk.planes[0]), np.int64, count) / 2.0**63
     else:
         samples = as_floating_point(chunk.to_ndarray())
     return samples if chunk.format.is_planar else samples.reshape(chunk.samples, -1).T

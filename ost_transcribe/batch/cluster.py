@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from functools import partial
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 from ost_transcribe.errors import InputError
@@ -17,6 +18,7 @@ except ImportError:
 
 T = TypeVar("T")
 
+_DISTRIBUTION = "ost-transcribe"
 _CONNECT_S = 8
 _WAIT_FOR_WORKERS_S = 60
 _TASKS_PER_THREAD = 2  # one running, and one on its way
@@ -33,6 +35,16 @@ class ClusterWorkers(Executor):
         except (OSError, ValueError):
             raise InputError(f"cannot reach a Dask scheduler at {address}") from None
         self._thread_count, self._counted_s, self._last_worker_s = 0, -math.inf, time.monotonic()
+        self._check_versions()
+
+    def _check_versions(self) -> None:
+        """Refuse at once. Each task also checks the models, and any worker that joins later."""
+        ours = version(_DISTRIBUTION)
+        for worker, theirs in self._client.run(version, _DISTRIBUTION, on_error="return").items():
+            if theirs != ours and not isinstance(theirs, OSError):  # one may just have left
+                self._client.close()
+                found = f"version {theirs}" if isinstance(theirs, str) else "no version"
+                raise InputError(f"the worker {worker} has {found} of {_DISTRIBUTION}, not {ours}")
 
     def slots(self) -> int:
         """Return how many tasks to keep under way. Workers may come and go."""

@@ -3,13 +3,19 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_DESCRIPTORS_PER_WORKER = 10
+_OTHER_DESCRIPTORS = 32
+_MACOS_MOST_DESCRIPTORS = 10_240  # though it states no limit
 
 
 class LocalWorkers(Executor):
@@ -19,28 +25,44 @@ class LocalWorkers(Executor):
     """
 
     def __init__(self, count: int) -> None:
-        self._pools = [_start_pool() for _ in range(count)]
-        self._tasks: list[Future[Any] | None] = [None] * count
+        self._count = min(count, _most_workers())
+        self._last_tasks: dict[ProcessPoolExecutor, Future[Any]] = {}
 
     def slots(self) -> int:
-        return len(self._pools)
+        return self._count
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        idle = next(index for index, task in enumerate(self._tasks) if task is None or task.done())
-        try:
-            task = self._pools[idle].submit(fn, *args, **kwargs)
-        except BrokenProcessPool:
-            self._pools[idle] = _start_pool()
-            task = self._pools[idle].submit(fn, *args, **kwargs)
-        self._tasks[idle] = task
+        """Give the task to an idle worker, and start one only if there is none."""
+        for pool in [pool for pool, task in self._last_tasks.items() if task.done()]:
+            try:
+                self._last_tasks[pool] = task = pool.submit(fn, *args, **kwargs)
+                return task
+            except BrokenProcessPool:
+                del self._last_tasks[pool]
+        pool = _start_pool()
+        self._last_tasks[pool] = task = pool.submit(fn, *args, **kwargs)
         return task
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Stop at once. Workers write no files, so nothing is left half done."""
-        for pool in self._pools:
+        for pool in self._last_tasks:
             for process in list((pool._processes or {}).values()):
                 process.terminate()
             pool.shutdown(wait)
+
+
+def _most_workers() -> int:
+    """Return how many the limit on open files allows, once it is raised as far as it goes."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        highest = _MACOS_MOST_DESCRIPTORS if hard == resource.RLIM_INFINITY else hard
+        resource.setrlimit(resource.RLIMIT_NOFILE, (highest, hard))
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return max((soft - _OTHER_DESCRIPTORS) // _DESCRIPTORS_PER_WORKER, 1)
 
 
 def _start_pool() -> ProcessPoolExecutor:

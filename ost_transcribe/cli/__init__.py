@@ -5,6 +5,7 @@ Commands import their work when they run, so that `--help` does not wait for Num
 
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -24,13 +25,37 @@ from ost_transcribe.errors import InputError
 _INTERRUPTED_STATUS = 130
 
 
+class _TranscribingGroup(click.Group):
+    """Takes a command line that names no command, but a file, for `transcribe`'s."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own_options = [name for option in self.get_params(ctx) for name in option.opts]
+        has_command = not args or args[0] in (*self.commands, *own_options)
+        return super().parse_args(
+            ctx, args if has_command or _is_word(args[0]) else ["transcribe", *args]
+        )
+
+
+def _is_word(text: str) -> bool:
+    """Say whether this is likelier a mistyped command than a file."""
+    return text.isalpha() and not os.path.lexists(text)
+
+
 @click.group(
+    cls=_TranscribingGroup,
+    subcommand_metavar="FILE... | COMMAND [ARGS]...",
     commands=[transcribe, evaluate, batch, calibrate, live, dictionaries],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="ost-transcribe")
 def cli() -> None:
-    """Turn recordings into notes, by optimal spectral transportation."""
+    """Turn a recording into MIDI and sheet music: every part, with its bars and chords.
+
+    \b
+      ost-transcribe song.mp3                    writes song.mid
+      ost-transcribe song.mp3 -o song.musicxml   sheet music
+      ost-transcribe transcribe --help           every option
+    """
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -40,6 +65,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Imports make many objects and no garbage: collect seldom, and not at all at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A name that the console's encoding lacks must not lose the results.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = cli.main(arguments, "ost-transcribe", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

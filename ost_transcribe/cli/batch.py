@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ost_transcribe.cli.console import counted, progress_bar, say
-from ost_transcribe.cli.options import recording_options
+from ost_transcribe.cli.options import format_option, recording_options
 from ost_transcribe.cli.sections import SectionedCommand
-from ost_transcribe.formats.suffixes import WRITERS
 
 if TYPE_CHECKING:
     from ost_transcribe.batch.cluster import ClusterWorkers
@@ -19,14 +18,7 @@ if TYPE_CHECKING:
 @click.command(cls=SectionedCommand)
 @click.argument("folder", type=Path)
 @click.option("-o", "--output", required=True, type=Path, metavar="FOLDER", help="Where to write.")
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice([suffix[1:] for suffix in WRITERS], case_sensitive=False),
-    default="mid",
-    show_default=True,
-    help="What to write.",
-)
+@format_option("What to write")
 @click.option(
     "-j",
     "--jobs",
@@ -35,7 +27,9 @@ if TYPE_CHECKING:
     help="Worker processes.  [default: every core]",
 )
 @click.option(
-    "--force", is_flag=True, help="Also replace outputs that were edited, or that no batch wrote."
+    "--force",
+    is_flag=True,
+    help="Also replace outputs that were edited, or that are not this batch's.",
 )
 @click.option(
     "--scheduler",
@@ -46,7 +40,7 @@ if TYPE_CHECKING:
 def batch(
     folder: Path,
     output: Path,
-    format_name: str,
+    formats: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     **options: Any,
@@ -56,12 +50,12 @@ def batch(
     The output mirrors the tree. Running it again does only what is missing or has changed.
 
     \b
-      ost-transcribe batch recordings -o notes
+      ost-transcribe batch recordings -o notes --format mid --format csv
     """
     from ost_transcribe.batch.run import Batch
 
     started_s = time.perf_counter()
-    work = Batch(folder, output, suffix=f".{format_name}", **options)
+    work = Batch(folder, output, suffixes=[f".{name}" for name in formats or ["mid"]], **options)
     try:
         with _start_workers(scheduler, jobs) as workers, progress_bar("files") as progress:
             report = work.run(workers, slots=workers.slots, progress=progress)
@@ -73,7 +67,7 @@ def batch(
     facts = [
         f"{report.written:,} written",
         f"{report.up_to_date:,} up to date",
-        f"{len(report.failures):,} failed",
+        f"{report.failed:,} failed",
     ]
     if report.written:
         facts.append(f"{report.audio_s / (time.perf_counter() - started_s):.0f}x real time")

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from ost_transcribe.errors import printable
+from ost_transcribe.errors import InputError, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -20,6 +20,12 @@ _NEVER_WRAPPED_COLUMNS = 10_000
 
 def say(message: str) -> None:
     click.echo(printable(message), err=True)
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return sys.stdin.buffer
 
 
 def counted(count: int, noun: str) -> str:
@@ -48,7 +54,9 @@ def status_line() -> Iterator[Callable[[str], None]]:
     from rich.console import Console
     from rich.live import Live
 
-    with Live(console=Console(stderr=True), transient=True, auto_refresh=False) as line:
+    with Live(
+        console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+    ) as line:
         yield lambda text: line.update(text, refresh=True)
 
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from ost_transcribe.cli.sections import Section, SectionedOption
 from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.formats.suffixes import WRITERS
 from ost_transcribe.music.instruments import INSTRUMENTS
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, METHODS, Settings
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-Decorator = Callable[[Command], Command]
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 _CLOCK_TIME = re.compile(r"\d+(:[0-5]?\d){1,2}(\.\d*)?")
 
@@ -29,13 +29,13 @@ def _seconds(text: str) -> float:
         raise ValueError(f"{text!r} is not a time such as 65.5 or 1:05.5") from None
 
 
-def _group(*decorators: Decorator[Command]) -> Decorator[Command]:
+def _group(*decorators: Decorator) -> Decorator:
     return lambda command: reduce(lambda inner, apply: apply(inner), decorators[::-1], command)
 
 
 def _option(
     names: str, kind: Any, metavar: str | None, text: str, section: Section, **attributes: Any
-) -> Decorator[Command]:
+) -> Decorator:
     """Return an option for the field that its first name spells."""
     field = re.split("[ /]", names)[0].removeprefix("--").replace("-", "_")
     default = getattr(Settings, field, getattr(Scoring, field, None))
@@ -54,13 +54,25 @@ def _option(
     )
 
 
-def _section(section: Section, *rows: tuple[str, Any, str | None, str]) -> Decorator[Command]:
+def _section(section: Section, *rows: tuple[str, Any, str | None, str]) -> Decorator:
     return _group(*(_option(*row, section) for row in rows))
 
 
-def outputs_option(text: str) -> Decorator[Command]:
+def outputs_option(text: str) -> Decorator:
     return click.option(
         "-o", "--output", "outputs", multiple=True, type=Path, metavar="FILE", help=text
+    )
+
+
+def format_option(text: str) -> Decorator:
+    names = [suffix[1:] for suffix in WRITERS]
+    return click.option(
+        "--format",
+        "formats",
+        multiple=True,
+        type=click.Choice(names, case_sensitive=False),
+        metavar="SUFFIX",
+        help=f"{text}; may be repeated: {', '.join(names)}.  [default: mid]",
     )
 
 

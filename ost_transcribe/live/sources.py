@@ -1,7 +1,6 @@
 """Where live samples come from. A source fills a queue from a thread of its own."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -20,6 +19,9 @@ _READ_BYTES = 1 << 14
 _BLOCK_S = 0.01
 _SILENT_DEVICE_S = 3.0
 _POLL_S = 0.1
+_CLOCK_JITTER_S = 0.04
+_CONFIRMING_S = 0.25
+_DRIFT_FOLLOWING = 0.05  # the share of a block's lateness that is put down to the clocks
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Source:
     def __init__(self, rate_hz: int, *, patience_s: float = np.inf) -> None:
         self.rate_hz = rate_hz
         self.queue: Queue[Block | None] = Queue(_MOST_BLOCKS)
+        self.failure = ""
         self._patience_s, self._waited_s = patience_s, 0.0
 
     def next_block(self) -> Block | None:
@@ -46,15 +49,15 @@ class Source:
                 raise InputError("the input device stopped delivering sound") from None
             return None
         if block is None:
-            raise EOFError
+            raise InputError(self.failure) if self.failure else EOFError
         self._waited_s = 0.0
         return block
 
 
 @contextmanager
-def standard_input(rate_hz: int) -> Iterator[Source]:
+def raw_samples(descriptor: int, rate_hz: int) -> Iterator[Source]:
     """Yield raw signed 16-bit little-endian mono samples. A full queue makes the writer wait."""
-    source, descriptor = Source(rate_hz), sys.stdin.fileno()
+    source = Source(rate_hz)
 
     def read() -> None:
         odd_byte = b""
@@ -64,6 +67,8 @@ def standard_input(rate_hz: int) -> Iterator[Source]:
                 data = odd_byte + data
                 odd_byte = data[len(data) - len(data) % 2 :]
                 source.queue.put(Block(np.frombuffer(data, "<i2", len(data) // 2)))
+        except OSError as error:
+            source.failure = f"standard input cannot be read: {error.strerror}"
         finally:
             source.queue.put(None)
 
@@ -102,22 +107,44 @@ def microphone(device: str | None, rate_hz: int | None) -> Iterator[Source]:
 
 
 class Capture:
-    """The audio driver's callback. It must never wait, so it counts what it has to drop."""
+    """The audio driver's callback. It must never wait, so it counts what it has to drop.
+
+    WASAPI and DirectSound flag no overflow, so the stream's clock is compared with the samples.
+    Blocks that seem late are held back until it shows whether they catch up or sound was lost.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._lost = 0
         self._expected_s: float | None = None
+        self._held: list[np.ndarray] = []
+        self._held_since_s = self._least_late_s = 0.0
 
     def __call__(self, samples: np.ndarray, count: int, clock: Any, status: Any) -> None:
         captured_s = clock.inputBufferAdcTime or time.monotonic()
-        if status.input_overflow and self._expected_s is not None:
-            self._lost += max(round((captured_s - self._expected_s) * self._source.rate_hz), 1)
-        self._expected_s = captured_s + count / self._source.rate_hz
+        expected_s = captured_s if self._expected_s is None else self._expected_s
+        late_s = captured_s - expected_s
+        if not self._held:
+            self._held_since_s, self._least_late_s = captured_s, late_s
+        self._least_late_s = min(self._least_late_s, late_s)
+        self._held.append(samples[:, 0].copy())
+        self._expected_s = expected_s + count / self._source.rate_hz
+        if status.input_overflow:
+            self._release(lost_s=max(late_s, 1 / self._source.rate_hz))
+        elif late_s < _CLOCK_JITTER_S:
+            self._expected_s += _DRIFT_FOLLOWING * late_s
+            self._release(lost_s=0)
+        elif captured_s > self._held_since_s + _CONFIRMING_S:
+            self._release(lost_s=self._least_late_s)
+
+    def _release(self, *, lost_s: float) -> None:
+        self._lost += round(lost_s * self._source.rate_hz)
+        self._expected_s = (self._expected_s or 0) + lost_s
+        samples, self._held = np.concatenate(self._held), []
         if self._source.queue.full():
-            self._lost += count
+            self._lost += len(samples)
         else:
-            self._source.queue.put(Block(samples[:, 0].copy(), self._lost))
+            self._source.queue.put(Block(samples, self._lost))
             self._lost = 0
 
 

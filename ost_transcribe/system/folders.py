@@ -17,11 +17,11 @@ def visible_files(
     """
     if not folder.is_dir():
         raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
-    yield from _walk(folder, {skipping.resolve()} if skipping else set(), failures)
+    yield from _walk(folder, {os.path.realpath(skipping)} if skipping else set(), failures)
 
 
-def _walk(folder: Path, closed: set[Path], failures: list[str] | None) -> Iterator[Path]:
-    closed = closed | {folder.resolve()}
+def _walk(folder: Path, closed: set[str], failures: list[str] | None) -> Iterator[Path]:
+    closed = closed | {os.path.realpath(folder)}
     try:
         with blame(folder), os.scandir(folder) as listing:
             entries = sorted((e.name, os.path.isdir(e)) for e in listing)  # noqa: PTH112
@@ -35,5 +35,5 @@ def _walk(folder: Path, closed: set[Path], failures: list[str] | None) -> Iterat
             continue
         if not is_folder:
             yield folder / name
-        elif (folder / name).resolve() not in closed:
+        elif os.path.realpath(folder / name) not in closed:
             yield from _walk(folder / name, closed, failures)

@@ -1,22 +1,25 @@
 import os
+import resource
 import shutil
 import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
 
 from ost_transcribe import evaluate
-from ost_transcribe.batch.record import RECORD_NAME, Record, Standing
+from ost_transcribe.batch.record import RECORD_NAME
 from ost_transcribe.batch.run import Batch
+from ost_transcribe.system.processors import cgroup_quotas
 from tests.programs import assert_refused, run, start, wait_until
-from tests.sounds import EXAMPLE, PIECE_NOTES, save, save_table
+from tests.sounds import EXAMPLE, PIECE_NOTES, RATE, save, save_table
 
 STORED = Path(__file__).parents[1] / "stored"
+STORED_RECORDING_BYTES = 195_676
 
 
 def tree(folder):
@@ -25,6 +28,11 @@ def tree(folder):
         for p in folder.rglob("[!.]*")
         if p.is_file()
     }
+
+
+def batch(folder, output, **options):
+    with ThreadPoolExecutor(1) as workers:
+        return Batch(folder, output, **options).run(workers, slots=lambda: 1)
 
 
 def counts(done):
@@ -56,8 +64,7 @@ def test_an_unreadable_folder_costs_only_its_own_files(folder, tmp_path, monkeyp
         return listing(path)
 
     monkeypatch.setattr(os, "scandir", scandir)
-    with ThreadPoolExecutor(1) as workers:
-        report = Batch(folder, tmp_path / "out").run(workers, slots=lambda: 1)
+    report = batch(folder, tmp_path / "out")
     assert (report.written, report.failures) == (1, [f"{folder / 'deep'}: permission denied"])
 
 
@@ -148,25 +155,140 @@ def test_a_stopped_batch_resumes_and_leaves_no_workers(stop, many, tmp_path):
     assert tree(tmp_path) == undisturbed
 
 
-def test_a_dead_worker_costs_one_file_at_most(many, tmp_path):
+def test_a_dead_workers_file_is_tried_again(many, tmp_path):
     with start("batch", many[0], "-o", tmp_path, "--jobs", 2) as process:
         wait_until(lambda: len(tree(tmp_path)) >= 3)
-        next(
-            c for c in psutil.Process(process.pid).children() if "spawn_main" in str(c.cmdline())
-        ).kill()
-        deaths = process.communicate(timeout=90)[1].count(b"the worker process died")
-    assert deaths <= 1
-    assert (process.returncode, len(tree(tmp_path))) == (deaths, 30 - deaths)
+        process.send_signal(signal.SIGSTOP)
+        second = run("batch", many[0], "-o", tmp_path, "--force")
+        workers = psutil.Process(process.pid).children()
+        next(worker for worker in workers if "spawn_main" in str(worker.cmdline())).kill()
+        process.send_signal(signal.SIGCONT)
+        process.communicate(timeout=90)
+    assert_refused(second, "another batch is running")
+    assert (process.returncode, tree(tmp_path)) == (0, many[1])
 
 
-def test_a_stored_record_still_opens_and_a_torn_line_is_passed_over(tmp_path):
-    (tmp_path / RECORD_NAME).write_bytes(
-        (STORED / "batch-record-1.jsonl").read_bytes() + b'\n{"vers'
-    )
-    (tmp_path / "a.mid").write_bytes(b"abc")
-    Record(tmp_path).add("a.mid", "later", b"never written")
-    assert Record(tmp_path).standing("a.mid", "first") is Standing.CURRENT
-    assert Record(tmp_path).standing("a.mid", "later") is Standing.OUTDATED
+def test_a_file_that_kills_its_worker_fails_alone(folder, tmp_path):
+    class SharedWorker(Executor):
+        """Like Dask's, its death fails every task that it holds."""
+
+        def __init__(self):
+            self.held = []
+
+        def submit(self, work, *arguments):
+            self.held.append((future := Future(), work, arguments))
+            return future
+
+        def finish(self, *_):
+            held, self.held = self.held, []
+            dies = any(arguments[0].name == "a.wav" for _, _, arguments in held)
+            for future, work, arguments in held:
+                future.set_exception(BrokenExecutor()) if dies else future.set_result(
+                    work(*arguments)
+                )
+
+    worker = SharedWorker()
+    report = Batch(folder, tmp_path / "out").run(worker, slots=lambda: 2, progress=worker.finish)
+    assert report.failures == [f"{folder / 'a.wav'}: the worker process died"]
+    assert list(tree(tmp_path / "out")) == ["deep/c.mid"]
+
+
+def test_a_worker_with_other_models_does_no_work(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("ost_transcribe.batch.task.program_digest", lambda: "another")
+    report = batch(folder, tmp_path / "out")
+    assert (report.written, report.failed) == (0, 2)
+    assert "another version" in report.failures[0]
+
+
+def test_another_recordings_output_is_in_the_way(tmp_path, piece):
+    out = tmp_path / "out"
+    for name, samples in (("A", piece), ("B", piece[::-1])):
+        os.utime(save(tmp_path / name / "take.wav", samples), (1e9, 1e9))
+    batch(tmp_path / "A", out)
+    notes_of_a = tree(out)
+    for _ in range(2):
+        (failure,) = batch(tmp_path / "B", out).failures
+        assert "holds the notes of another recording" in failure
+        shutil.rmtree(tmp_path / "A", ignore_errors=True)
+    assert tree(out) == notes_of_a
+    assert batch(tmp_path / "B", out, force=True).written == 1
+    assert batch(tmp_path / "B", out).up_to_date == 1
+
+
+def test_a_moved_folder_resumes_and_its_changes_are_followed(folder, tmp_path, piece):
+    out = tmp_path / "out"
+    batch(folder, out)
+    moved = folder.rename(tmp_path / "moved")
+    save(moved / "a.wav", piece[:20_000])
+    report = batch(moved, out)
+    assert (report.written, report.up_to_date, report.failures) == (1, 1, [])
+    for name in ("a.wav", "deep/c.FLAC"):
+        save(moved / name, piece[:30_000])
+    assert batch(moved, out).written == 2
+
+
+def test_several_formats_are_written_and_one_in_the_way_costs_no_other(folder, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (out / "a.mid").write_text("mine")
+    done = run("batch", folder, "-o", out, "--format", "mid", "--format", "csv")
+    assert counts(done) == "1 written, 0 up to date, 1"
+    assert sorted(tree(out)) == ["a.csv", "a.mid", "deep/c.csv", "deep/c.mid"]
+
+
+def test_playback_beside_the_recordings_is_not_transcribed_in_turn(tmp_path, piece):
+    save(tmp_path / "a.flac", piece)
+    assert batch(tmp_path, tmp_path, suffixes=[".wav"]).written == 1
+    report = batch(tmp_path, tmp_path, suffixes=[".wav"])
+    assert (report.recordings, report.up_to_date) == (1, 1)
+    assert sorted(tree(tmp_path)) == ["a.flac", "a.wav"]
+
+
+def test_links_to_themselves_and_pipes_fail_alone(folder, tmp_path):
+    (folder / "loop.wav").symlink_to("loop.wav")
+    os.mkfifo(folder / "pipe.wav")
+    report = batch(folder, tmp_path / "out")
+    assert (report.written, report.failed) == (2, 2)
+
+
+def test_more_jobs_than_descriptors_allow_still_work(folder, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48))
+
+    done = run("batch", folder, "-o", tmp_path / "out", "--jobs", 192, preexec_fn=limit)
+    assert counts(done) == "2 written, 0 up to date, 0"
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "quotas"),
+    [
+        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "150000 100000"}, [1.5]),
+        ("0::/", {"cpu.max": "200000 100000"}, [2]),
+        ("3:cpu:/docker/x", {"cpu/cpu.cfs_quota_us": "50", "cpu/cpu.cfs_period_us": "100"}, [0.5]),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, []),
+    ],
+)
+def test_a_containers_quota_is_found(membership, files, quotas, tmp_path):
+    for name, text in {"membership": membership, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert list(cgroup_quotas(tmp_path, tmp_path / "membership")) == quotas
+
+
+def test_a_record_of_version_1_resumes_for_its_own_recording_only(tmp_path, piece):
+    out = tmp_path / "out"
+    for name in ("out", "ours"):
+        (tmp_path / name).mkdir()
+    (out / RECORD_NAME).write_bytes((STORED / "batch-record-1.jsonl").read_bytes() + b'\n{"vers')
+    shutil.copy(STORED / "batch-output-1.mid", out / "a.mid")
+    save(tmp_path / "theirs" / "a.flac", piece)
+    assert "another recording" in batch(tmp_path / "theirs", out).failures[0]
+
+    # The record knows its recording by name, size and time.
+    sound = save(tmp_path / "ours" / "a.flac", piece[:RATE])
+    os.truncate(sound, STORED_RECORDING_BYTES)
+    os.utime(sound, (1_700_000_000, 1_700_000_000))
+    assert batch(tmp_path / "ours", out, program=5).written == 1
+    assert batch(tmp_path / "ours", out, program=5).up_to_date == 1
 
 
 @pytest.fixture

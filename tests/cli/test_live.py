@@ -1,7 +1,9 @@
 import json
+import math
 import os
 import signal
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -77,21 +79,59 @@ def test_bad_arguments_are_refused_before_listening(tmp_path):
     assert_refused(run("live", "--stdin", "--rate", 0), "sample rate")
 
 
-def test_an_overrun_is_reported_and_later_times_stay_right(piece):
+def captured(piece, clock_s, *, lost=range(0), flagged=False):
+    """Return the take and the warnings, from a driver whose clock is a function of true time."""
     source, warnings, transcriber = Source(RATE), [], Transcriber(live=True)
-    capture, lost = Capture(source), range(RATE, 2 * RATE)
-    for first in range(0, len(piece), 800):
+    capture = Capture(source)
+    for first in range(0, len(piece), 400):
         if first not in lost:
-            clock = SimpleNamespace(inputBufferAdcTime=5 + first / RATE)
-            status = SimpleNamespace(input_overflow=first == lost.stop)
-            capture(piece[first : first + 800, None], 800, clock, status)
+            clock = SimpleNamespace(inputBufferAdcTime=5 + clock_s(first / RATE))
+            status = SimpleNamespace(input_overflow=flagged and first == lost.stop)
+            capture(piece[first : first + 400, None], 400, clock, status)
     source.queue.put(None)
-    Session(transcriber, [], warnings.append).run(source)
+    session = Session(transcriber, [], warnings.append)
+    session.run(source)
+    session.wait_for_listeners()
+    return transcriber.finish(), warnings
+
+
+@pytest.mark.parametrize("flagged", [True, False])
+def test_an_overrun_is_reported_and_later_times_stay_right(flagged, piece):
+    take, warnings = captured(piece, lambda s: s, lost=range(RATE, 2 * RATE), flagged=flagged)
     assert warnings == ["overrun at 1.0 s: 1.00 s of sound were lost"]
-    assert (
-        evaluate(PIECE_NOTES, transcriber.finish(), start=2.39, onset_tolerance=0.02).note.recall
-        == 1
-    )
+    assert evaluate(PIECE_NOTES, take, start=2.39, onset_tolerance=0.02).note.recall == 1
+
+
+@pytest.mark.parametrize(
+    "clock_s",
+    [lambda s: 1.01 * s, lambda s: math.ceil(10 * s) / 10, lambda s: 3 if 1 < s < 3 else s],
+    ids=["drifting", "in bursts", "catching up after a stall"],
+)
+def test_an_uneven_clock_is_no_overrun(clock_s, piece):
+    assert captured(piece, clock_s)[1] == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the size of a pipe")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
+def test_a_reader_that_has_stopped_costs_neither_the_signal_nor_the_take(stop, piece, tmp_path):
+    import fcntl
+
+    unread, full = os.pipe()
+    os.write(full, bytes(fcntl.fcntl(full, fcntl.F_SETPIPE_SZ, 4096)))
+    with start(*PIPED, "-o", tmp_path / "take.csv", stdout=full, stderr=full) as process:
+        # More than the queue holds, so that the write returns only after the piece was heard.
+        process.stdin.write(raw(piece) + bytes(500 * 16_384 + 200_000))
+        process.send_signal(stop)
+        assert process.wait(timeout=60) == 0
+    os.close(unread)
+    os.close(full)
+    assert evaluate(PIECE_NOTES, tmp_path / "take.csv").note.f_measure > 0.94
+
+
+@pytest.mark.parametrize("arguments", [PIPED, ("-", "-o", "out.mid")])
+def test_a_closed_standard_input_is_refused(arguments, tmp_path):
+    done = run(*arguments, cwd=tmp_path, preexec_fn=lambda: os.close(0))
+    assert_refused(done, "standard input is closed")
 
 
 def test_notes_reach_the_midi_port(piece, tmp_path):

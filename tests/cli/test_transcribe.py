@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import fields
 
 import numpy as np
 import pretty_midi
@@ -10,10 +11,11 @@ import pytest
 import soundfile
 from matplotlib.image import imread
 
-from ost_transcribe import evaluate, transcribe
+from ost_transcribe import Settings, evaluate, transcribe
+from ost_transcribe.cli.outputs import save_each
 from tests import ordinary_audio
-from tests.programs import assert_refused, run
-from tests.sounds import PIECE_NOTES, RATE, save
+from tests.programs import COMMAND, assert_refused, run
+from tests.sounds import PIECE_NOTES, RATE, save, save_table
 
 
 def test_the_default_is_midi_beside_the_recording(song):
@@ -31,8 +33,9 @@ def test_every_format_holds_the_notes_that_python_gives(song, tmp_path):
     assert run("transcribe", song, *(f"-o{path}" for path in paths.values())).returncode == 0
     wanted = [[n.onset_s, n.offset_s, n.pitch, n.velocity] for n in transcribe(song).notes]
     header, *rows = csv.reader(paths["CSV"].read_text().splitlines())
+    header = header[:4]
     assert header == ["onset", "offset", "pitch", "velocity"]
-    assert [[float(cell) for cell in row] for row in rows] == wanted
+    assert [[float(cell) for cell in row[:4]] for row in rows] == wanted
     assert [
         [note[key] for key in header] for note in json.loads(paths["json"].read_text())["notes"]
     ] == wanted
@@ -44,6 +47,67 @@ def test_every_format_holds_the_notes_that_python_gives(song, tmp_path):
     red, _, blue, _ = imread(paths["png"]).T
     assert 0.01 < np.mean(blue > red + 0.3) < 0.3
     assert ">C4</text>" in paths["svg"].read_text(encoding="utf-8")
+
+
+def test_a_file_alone_is_transcribed_and_a_mistyped_command_is_not(song):
+    done = run(song, "--start", "0:03.3", "--meter", "3/4", "--tempo", 100)
+    assert "in 3/4" in done.stderr
+    later = [note for note in PIECE_NOTES if note.onset_s > 3.3]
+    assert evaluate(later, song.with_suffix(".mid")).note.f_measure == 1
+    assert "No such command" in run("transcibe", song).stderr
+    assert run(song, "--start", "1:75").returncode == 2
+
+
+def test_several_inputs_go_beside_themselves_and_a_bad_one_costs_no_other(song, piece, tmp_path):
+    save(tmp_path / "song.flac", piece)
+    save(tmp_path / "other.wav", piece)
+    names = ("song.wav", "gone.wav", "song.flac", "other.wav")
+    assert_refused(run(*names, "-o", "all.mid", cwd=tmp_path), "--format")
+    assert_refused(run("song.wav", "notes.mid", cwd=tmp_path), "put -o before it")
+    done = run(*names, "--format", "csv", cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("error: gone.wav")) == (1, 1)
+    written = sorted(path.name for path in tmp_path.glob("*.csv"))
+    assert written == ["other.csv", "song.flac.csv", "song.wav.csv"]
+
+
+def test_notes_are_converted_and_their_parts_named(tmp_path):
+    table = tmp_path / "band.csv"
+    table.write_text("onset,offset,pitch,instrument\n0,1,60,voice\n1,2,62,voice\n0,2,36,bass\n")
+    assert run(table).stderr.startswith("3 notes (voice 2, bass 1); wrote")
+    assert evaluate(table, table.with_suffix(".mid")).note.f_measure == 1
+    assert_refused(run(table.with_suffix(".mid"), "--force"), "is an input")
+
+
+def test_playback_past_its_limit_is_refused_before_the_work(tmp_path):
+    wav = ordinary_audio.sndfile(np.zeros(RATE), rate=RATE)
+    (tmp_path / "long.wav").write_bytes(ordinary_audio.with_sizes(wav, 7 * 3600 * RATE * 2))
+    assert_refused(run("long.wav", "-o", "a.mid", "-o", "a.wav", cwd=tmp_path), "6 hours")
+    assert not (tmp_path / "a.mid").exists()
+
+
+def test_an_output_that_fails_after_the_work_costs_no_other(song, tmp_path):
+    outputs = [tmp_path / "gone" / "a.mid", tmp_path / "a.csv"]
+    assert list(save_each(transcribe(song), outputs, force=False)) == outputs[:1]
+    assert outputs[1].exists()
+
+
+def test_a_name_that_the_console_cannot_show_loses_no_results(song, tmp_path):
+    song.rename(tmp_path / "Dvořák.wav")
+    save_table(tmp_path / "Dvořák.notes.csv", PIECE_NOTES)
+    done = subprocess.run(
+        [*COMMAND, "evaluate", tmp_path],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+    )
+    assert (done.returncode, b"Dvo" in done.stdout) == (0, True)
+
+
+def test_help_puts_the_musicians_options_first():
+    assert "song.mp3" in run("--help").stdout
+    text = run("transcribe", "--help").stdout
+    assert text.index("--instrument NAME") < text.index("--chords") < text.index("--smoothing")
+    options = {field.name.replace("_", "-") for field in fields(Settings)} - {"needs-bars"}
+    assert all(f"--{name}" in text for name in options)
 
 
 def test_standard_input_takes_any_format_and_needs_an_output(tmp_path):
@@ -85,7 +149,7 @@ def test_an_input_is_never_an_output_under_any_name(song, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("gone/x.mid", "no folder"), ("x.pdf", "cannot write .pdf"), ("good.mid", "twice")],
+    [("gone/x.mid", "no folder"), ("x.docx", "cannot write .docx"), ("good.mid", "twice")],
 )
 def test_one_bad_output_stops_all_before_the_work(name, cause, song, tmp_path):
     assert_refused(
@@ -114,7 +178,7 @@ def imported_by(*arguments):
 
 def test_the_plain_path_imports_nothing_slow(song):
     assert {"click", "numpy"} & imported_by("--help") == {"click"}
-    slow = {"onnxruntime", "librosa", "matplotlib", "mir_eval", "music21", "scipy", "torch"}
+    slow = {"onnxruntime", "librosa", "matplotlib", "mir_eval", "music21", "rich", "scipy", "torch"}
     assert slow & imported_by("transcribe", song) == {"onnxruntime"}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.columns import TIME_ROLES, Column
+from ost_transcribe.music.notes import checked_note
 from ost_transcribe.music.pitch import pitch_from_name
 
 Cell = str | float
@@ -36,6 +37,18 @@ def number(cell: Cell, role: str, scale: float = 1.0) -> float:
             return 3600 * hours + 60 * minutes + seconds
         problem = f"{cell[:30]!r} is not a number" if cell else "is missing"
         raise InputError(f"the {role} {problem}") from None
+
+
+def time_of(cells: Sequence[Cell], index: int, line: int, scale: float) -> float:
+    """Return the seconds in one cell of a table of beats or chords."""
+    cell = str(cell_at(cells, index))
+    if scale < 1 and (grouped := _GROUPED.fullmatch(cell)):
+        cell = cell.replace(grouped[1], "")
+    try:
+        time_s = number(cell, "onset", scale)
+        return checked_note(time_s, time_s, 0).onset_s
+    except InputError as error:
+        raise InputError(f"line {line}: {error}") from None
 
 
 def remove_grouping(rows: list[Row], columns: list[Column], row_name: str) -> None:

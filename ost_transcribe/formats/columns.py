@@ -60,6 +60,12 @@ def is_known(name: str) -> bool:
     return letters(name) in _MEANINGS
 
 
+def seconds_per_unit(name: str, stem: str) -> float | None:
+    """Return the scale of a name that is `stem` and any unit of time, or None for another name."""
+    key = letters(name)
+    return _SECONDS_PER_UNIT.get(key.removeprefix(stem)) if key.startswith(stem) else None
+
+
 def columns_named(names: Sequence[str]) -> list[Column] | None:
     """Return the columns that mean something, the best first, or None if they are not of notes."""
     known = [(letters(name), index) for index, name in enumerate(names) if is_known(name)]

@@ -57,6 +57,14 @@ def parse_table(
     return Table(names, rows)
 
 
+def check_widths(table: Table) -> None:
+    """Refuse rows that are wider than the header, as unquoted decimal commas make them."""
+    width = len(table.names)
+    for number, cells in table.rows if width else ():
+        if any(str(cell).strip() for cell in cells[width:]):
+            raise InputError(f"line {number}: {len(cells)} values under {width} column names")
+
+
 def _split_header(
     lines: list[_Line], is_header: Callable[[list[str]], bool], numbers_in_a_row: int
 ) -> tuple[str, list[_Line]]:
@@ -90,8 +98,10 @@ def _separator(line: str) -> str:
     unquoted = re.sub('"[^"]*"', "", line).strip(" ")
     # The commonest wins, and a comma only if it is more common than decimal commas could be.
     other = max("\t;|", key=unquoted.count)
-    if unquoted.count(other) >= 2 or (other != "\t" and re.fullmatch(r"[^;]*;[^; ]*", unquoted)):
+    if unquoted.count(other) >= 2:
         return other
+    if ";" in unquoted and all(re.fullmatch(r"[^,]*|\d+,\d+", c) for c in unquoted.split(";")):
+        return ";"
     return "," if "," in unquoted and not re.match(r"[\d.,]*\d\s+\d", unquoted) else " "
 
 

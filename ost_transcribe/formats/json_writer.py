@@ -24,7 +24,7 @@ def encode(piece: Piece) -> bytes:
         **(_timing(piece.grid) if piece.grid else {}),
     }
     parts = list(zip(piece.parts, _labels(piece.parts), strict=True))
-    lists = {
+    lists: dict[str, list[Any]] = {
         "parts": [label | _part(part) for part, label in parts],
         "keys": [{"onset": _rounded(time_s), "key": str(key)} for time_s, key in piece.keys],
         "chords": [_span(c.onset_s, c.offset_s) | {"label": c.label} for c in piece.chords],

@@ -1,6 +1,6 @@
 """The one table from a file's suffix to its reader or writer. Each loads when it is needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -90,6 +90,16 @@ def is_own_output(path: Path) -> bool:
 def encoder_for(path: Path) -> Callable[[Piece], bytes]:
     with blame(path):
         return _load(WRITERS, path, "write")
+
+
+def blocks_of(path: Path, piece: Piece) -> Iterator[bytes]:
+    """Return a file's contents in blocks. Only sound is too large to be one."""
+    if path.suffix.lower() != ".wav":
+        return iter([encoder_for(path)(piece)])
+    check_length(path, start_s=piece.start_s, end_s=piece.duration_s)
+    from ost_transcribe.formats import wav
+
+    return wav.blocks(piece)
 
 
 def _load(table: dict[str, str], path: Path, action: str) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats import musicnet
 from ost_transcribe.formats.columns import columns_named, letters, parse_columns
-from ost_transcribe.formats.dialect import Table, parse_table
+from ost_transcribe.formats.dialect import check_widths, parse_table
 from ost_transcribe.formats.note_rows import piece_of, read_rows
 from ost_transcribe.formats.text import decode, read_start, read_text
 from ost_transcribe.music.instruments import UNNAMED
@@ -52,7 +52,8 @@ def read(path: Path, columns: str | None = None) -> Piece:
             "the table has no header that names onset, offset and pitch, so its columns are "
             "ambiguous; name them, as in --columns onset,hz,duration or onset,offset,pitch"
         )
-    _check_widths(table)
+    if "pitch_bend" not in table.names:  # Basic Pitch appends any number of bends
+        check_widths(table)
     return piece_of(read_rows(table.rows, musicnet.adapted(named, table.rows)))
 
 
@@ -69,13 +70,3 @@ def is_own_output(path: Path) -> bool:
 
 def _is_header(names: list[str]) -> bool:
     return columns_named(names) is not None
-
-
-def _check_widths(table: Table) -> None:
-    """Refuse rows that are wider than the header, as unquoted decimal commas make them."""
-    if "pitch_bend" in table.names:  # Basic Pitch appends any number of bends
-        return
-    width = len(table.names)
-    for number, cells in table.rows:
-        if any(str(cell).strip() for cell in cells[width:]):
-            raise InputError(f"line {number}: {len(cells)} values under {width} column names")

@@ -1,56 +1,57 @@
-"""The notes played back by a small wavetable synthesiser."""
+"""The parts played back, a block at a time, so that memory does not grow with the length."""
 
-import io
+import struct
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
-import soundfile
 
-from ost_transcribe.arrays import Floats
-from ost_transcribe.audio.spectrum import pitch_to_hz
-from ost_transcribe.errors import InputError
-from ost_transcribe.music.notes import Note
+from ost_transcribe.formats.suffixes import check_length
+from ost_transcribe.formats.synthesiser import RATE_HZ, Tone, tones_of
 from ost_transcribe.music.piece import Piece
 
-LONGEST_PLAYBACK_S = 6 * 3600
-_RATE_HZ = 22_050
-_TABLE_SIZE = 8192
-_PARTIALS = np.arange(1, 9)
-_ATTACK_S, _RELEASE_S = 0.004, 0.04
-_DECAYING_PROGRAMS = {*range(16), *range(24, 40), 45, 46}
-_PEAK = 0.9
+_BLOCK = 10 * RATE_HZ
+_LEVEL_STEP = RATE_HZ // 20
+_PEAK = 0.95 * 32_767
 
 
 def encode(piece: Piece) -> bytes:
-    if piece.duration_s > LONGEST_PLAYBACK_S:
-        raise InputError(f"playback is limited to {LONGEST_PLAYBACK_S // 3600} hours")
-    end_s = max([piece.duration_s, *(note.offset_s + _RELEASE_S for note in piece.notes)])
-    mix = np.zeros(round(end_s * _RATE_HZ) + 2, np.float32)
-    tables = {pitch: _wavetable(pitch) for pitch in {note.pitch for note in piece.notes}}
-    for note in piece.notes:
-        sound = _play(note, tables[note.pitch], piece)
-        mix[round(note.onset_s * _RATE_HZ) :][: len(sound)] += sound
-    mix *= _PEAK / max(mix.max(), -mix.min(), 1e-9)
-    file = io.BytesIO()
-    soundfile.write(file, mix, _RATE_HZ, subtype="PCM_16", format="WAV")
-    return file.getvalue()
+    check_length(Path(".wav"), start_s=piece.start_s, end_s=piece.duration_s)
+    return b"".join(blocks(piece))
 
 
-def _wavetable(pitch: float) -> Floats:
-    partials = _PARTIALS[_PARTIALS * pitch_to_hz(pitch) < 0.44 * _RATE_HZ]
-    phases = 2 * np.pi * np.arange(_TABLE_SIZE) / _TABLE_SIZE
-    return (np.sin(np.outer(phases, partials)) @ partials**-1.4).astype(np.float32)
+def blocks(piece: Piece) -> Iterator[bytes]:
+    """Yield a mono 16-bit file. That of an excerpt starts where the excerpt does."""
+    tones = sorted(tones_of(piece), key=lambda tone: tone.start, reverse=True)
+    first = round(piece.start_s * RATE_HZ)
+    end = max([round(piece.duration_s * RATE_HZ), first + 1, *(tone.end for tone in tones)])
+    gain = _PEAK / _loudest(tones, first, end)
+    yield _header(end - first)
+    sounding: list[Tone] = []
+    for start in range(first, end, _BLOCK):
+        stop = min(start + _BLOCK, end)
+        while tones and tones[-1].start < stop:
+            sounding.append(tones.pop())
+        sounding = [tone for tone in sounding if tone.end > start]
+        mix = np.zeros(stop - start, np.float32)
+        for tone in sounding:
+            since, until = max(tone.start, start), min(tone.end, stop)
+            mix[since - start : until - start] += tone.play(since - tone.start, until - tone.start)
+        yield (gain * mix).astype("<i2").tobytes()
 
 
-def _play(note: Note, table: Floats, piece: Piece) -> Floats:
-    steps = np.arange(round((note.duration_s + _RELEASE_S) * _RATE_HZ))
-    times_s = steps.astype(np.float32) / _RATE_HZ
-    if note.bends:
-        bend_times_s, cents = np.array(note.bends).T
-        pitches = note.pitch + np.interp(note.onset_s + times_s, bend_times_s, cents) / 100
-        places = np.cumsum(pitch_to_hz(pitches)) * (_TABLE_SIZE / _RATE_HZ)
-    else:
-        places = steps * (pitch_to_hz(note.pitch, piece.tuning_hz) * _TABLE_SIZE / _RATE_HZ)
-    envelope = np.minimum(np.minimum(times_s / _ATTACK_S, times_s[::-1] / _RELEASE_S), 1)
-    sustain = 0.05 if piece.program in _DECAYING_PROGRAMS else 0.7
-    envelope *= (note.velocity / 127) ** 2 * (sustain + (1 - sustain) / (1 + 3 * times_s))
-    return table[places.astype(np.int64) & (_TABLE_SIZE - 1)] * envelope
+def _loudest(tones: list[Tone], first: int, end: int) -> float:
+    """Return a level that the mix cannot pass: the largest sum of its tones' own."""
+    levels = np.zeros((end - first) // _LEVEL_STEP + 1, np.float32)
+    for tone in tones:
+        since, until = (max(at - first, 0) // _LEVEL_STEP for at in (tone.start, tone.end))
+        ages = np.maximum(first + _LEVEL_STEP * np.arange(since, until + 1) - tone.start, 0)
+        levels[since : until + 1] += tone.level(ages / RATE_HZ)
+    return float(levels.max()) or 1.0
+
+
+def _header(samples: int) -> bytes:
+    """Written here because the libraries seek back to state the length."""
+    size = 2 * samples
+    pcm = struct.pack("<IHHIIHH", 16, 1, 1, RATE_HZ, 2 * RATE_HZ, 2, 16)
+    return struct.pack("<4sI8s20s4sI", b"RIFF", 36 + size, b"WAVEfmt ", pcm, b"data", size)

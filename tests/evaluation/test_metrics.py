@@ -3,6 +3,7 @@ import tracemalloc
 import mir_eval
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from ost_transcribe import InputError, Note, evaluate
 
@@ -70,7 +71,47 @@ def test_empty_sides_and_notes_without_length():
     assert evaluate([], note).warnings == ("the reference holds no notes",)
 
 
-def test_a_tangle_past_the_limit_is_refused():
+def test_notes_too_dense_to_match_are_refused():
     notes = [Note(1, 2, 60)] * 30_000
     with pytest.raises(InputError, match="limit"):
         evaluate(notes, notes)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_onsets_octaves_and_velocities_are_scored_as_mir_eval_would(seed):
+    random = np.random.default_rng(seed)
+    truth = np.column_stack([random_rows(random, 150, 30, 30), random.integers(20, 120, 150)])
+    guess = truth + np.column_stack([*random.integers(-7, 8, (2, 150)) / 100, np.zeros((150, 2))])
+    guess[:, :2] = np.sort(np.abs(guess[:, :2])) + np.array([0, 0.01])
+    guess[:, 2] += random.choice([0, 0, 0, 0.25, 1, 12, -24.25], 150)
+    guess[:, 3] = np.round(0.6 * truth[:, 3] + random.normal(20, 6, 150))
+    # Where several matchings are largest, the notes' order decides which velocities pair up.
+    truth, guess = (np.array(sorted(rows.tolist())) for rows in (truth, guess))
+    scores = evaluate(as_notes(truth), as_notes(guess)).to_dict()
+
+    onsets = mir_eval.transcription.onset_precision_recall_f1(truth[:, :2], guess[:, :2])
+    assert scores["onset_only"]["f_measure"] == pytest.approx(onsets[2])
+    delays, _, steps, _ = np.moveaxis(truth[:, None] - guess, 2, 0)
+    hits = (np.abs(delays).round(4) <= 0.05) & (np.abs((steps + 6) % 12 - 6) <= 0.5)
+    assert scores["octave_blind"]["recall"] == hits[linear_sum_assignment(~hits)].sum() / 150
+    hz = mir_eval.util.midi_to_hz
+    sides = [part for rows in (truth, guess) for part in (rows[:, :2], hz(rows[:, 2]), rows[:, 3])]
+    for name, ratio in (("velocity", None), ("velocity_with_offset", 0.2)):
+        theirs = mir_eval.transcription_velocity.precision_recall_f1_overlap(
+            *sides, offset_ratio=ratio
+        )
+        assert scores[name]["f_measure"] == pytest.approx(theirs[2])
+    assert 0.9 < scores["velocity_correlation"] < 0.98
+
+
+@pytest.mark.parametrize(
+    "notes", [[Note(np.nan, 1, 60)], [Note(0, 1, np.inf)], [Note(0, 1, "C4")], 5]
+)
+def test_impossible_notes_in_memory_are_refused(notes):
+    with pytest.raises(InputError, match="note"):
+        evaluate([Note(0, 1, 60)], notes)
+
+
+def test_an_unknown_option_is_refused():
+    with pytest.raises(InputError, match="no option 'onset_tolerence'"):
+        evaluate([], [], onset_tolerence=1)

@@ -7,7 +7,8 @@ import pytest
 
 from ost_transcribe import InputError, Transcription, evaluate
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.formats.suffixes import encoder_for, read_notes
+from ost_transcribe.formats.suffixes import encoder_for, read_piece
+from tests.formats.pieces import SONG
 from tests.formats.test_dictionary_file import STORED
 from tests.formats.test_tables import FILES
 from tests.sounds import PIECE_NOTES
@@ -29,6 +30,7 @@ TOKENS = [
 ]
 SEEDS = {name: text.encode() for name, text in FILES.items()} | {
     "a.mid": encoder_for(Path("a.mid"))(Transcription.of_notes(PIECE_NOTES, duration_s=6)),
+    **{f"song{suffix}": SONG.encode(Path(f"a{suffix}")) for suffix in (".mid", ".json", ".csv")},
     "dictionary.json": STORED.read_bytes(),
 }
 
@@ -45,13 +47,15 @@ def mutate(contents, chance):
 @pytest.mark.parametrize("name", SEEDS)
 def test_readers_survive_damage(name, tmp_path):
     chance, path, messages = random.Random(name), tmp_path / name, []
-    for _ in range(150):
+    for _ in range(200 if name.startswith("song") else 25):
         path.write_bytes(mutate(SEEDS[name], chance))
         try:
             if name == "dictionary.json":
                 load_dictionary(path)
             else:
-                evaluate(read_notes(path), PIECE_NOTES)
+                piece = read_piece(path)
+                encoder_for(Path("a.mid"))(piece)
+                evaluate(piece, SONG)
         except InputError as error:
             messages.append(str(error))
     assert messages

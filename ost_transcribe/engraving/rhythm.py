@@ -12,9 +12,10 @@ from ost_transcribe.music.grid import Grid
 from ost_transcribe.sequences.viterbi import viterbi
 
 # Costs are in nats. These are for an onset on the first of these divisions that has it.
-_SIMPLE_COSTS = {1: 0.0, 2: 0.3, 4: 1.5, 3: 2.0, 6: 6.0, 8: 7.0, 12: 12.0, 16: 12.0, 24: 16.0}
+_SIMPLE_COSTS = {1: 0.0, 2: 0.3, 4: 1.5, 3: 4.0, 6: 6.0, 8: 7.0, 12: 12.0, 16: 12.0, 24: 16.0}
 _COMPOUND_COSTS = {1: 0.0, 3: 0.3, 6: 2.0, 12: 7.0, 9: 9.0, 18: 14.0, 24: 14.0}
-_COMMON_COST = 2.0
+_COMMON_COST = 4.0
+_WHOLE_TRIPLET_BONUS = 6.5
 _TRIPLET_CHANGE_COST = 1.5
 _DISORDER_COST = 30.0
 _SURELY_JOINS = 3.0
@@ -29,6 +30,8 @@ class Evidence:
     """For each note, the log likelihood of each of `POSITIONS`."""
     joins: Floats
     """The log odds that it starts together with the note before."""
+    whole_triplet_bonus: float = 0.0
+    """For notes on both thirds of a beat. One alone is more often a loose eighth or sixteenth."""
 
 
 def learned_evidence(guesses: Guesses) -> Evidence:
@@ -48,10 +51,10 @@ def timing_evidence(
     errors_s = _errors_s(played.onsets_s, timeline)
     # A player who keeps much closer than that to the common divisions is taken at their word.
     usual_error_s = np.median(abs(errors_s[:, costs <= _COMMON_COST]).min(axis=1))
-    errors = errors_s / np.clip(3 * usual_error_s, spread_s / 3, spread_s)
+    errors = errors_s / np.clip(4 * usual_error_s, spread_s / 2, spread_s)
     gaps_s = np.diff(played.onsets_s, prepend=-np.inf) * played.opens_chord
     joins = np.maximum(_MERGE_COST * (1 - gaps_s / chord_s), -_MERGE_COST)
-    return Evidence(-(errors**2) / 2 - costs, joins)
+    return Evidence(-(errors**2) / 2 - costs, joins, _WHOLE_TRIPLET_BONUS * (not timeline.compound))
 
 
 def exact_evidence(played: Performance, timeline: Timeline) -> Evidence | None:
@@ -80,6 +83,8 @@ def written_onsets(played: Performance, evidence: Evidence, timeline: Timeline) 
     scores[ticks < 0] = -np.inf
     changes = in_triplets[:, None] != in_triplets
     within_beat, between_beats = _DISORDER_COST * changes, _TRIPLET_CHANGE_COST * changes
+    thirds = (3 * POSITIONS[states] == third * TICKS_PER_BEAT for third in (1, 2))
+    within_beat -= evidence.whole_triplet_bonus * np.outer(*thirds)
 
     def transitions(step: int) -> Floats:
         by_order = np.array([0, evidence.joins[firsts[step]], -_DISORDER_COST])

@@ -129,6 +129,9 @@ def _written_part(
     if part.open_strings and len(staves) == 1:
         fretted = [_fretted(voice) for voice in staves[0].voices]
         voices = [_voices_of_bar(fretted, bar, timeline) for bar in bars]
+        for symbol in (symbol for bar in voices for voice in bar for symbol in voice):
+            # The staff above shows the rhythm.
+            symbol.beams, symbol.hidden = (), symbol.event is None
         written.append(Staff([TABLATURE] * len(bars), voices))
     return WrittenPart(part, instrument.name.capitalize(), written)
 

@@ -62,7 +62,7 @@ class VoiceWriter:
             f"<duration>{symbol.end - symbol.start}</duration><voice>{self.voice}</voice>",
             "" if whole_bar else self._value(symbol) + _time_modification(symbol),
             f"<staff>{self.staff}</staff>",
-            _notations(_tuplet_edges(symbol)),
+            _notations(self._tuplet_edges(symbol)),
             **({"print-object": "no"} if symbol.hidden else {}),
         )
 
@@ -75,7 +75,7 @@ class VoiceWriter:
         for index, head in enumerate(event.heads):
             notations = [f'<tied type="{tie}"/>' for tie in ties]
             if index == 0:
-                notations += _tuplet_edges(symbol)
+                notations += self._tuplet_edges(symbol)
             if not symbol.tied_back:
                 notations += _signs(event, on_first_head=index == 0)
             if self.clef == TABLATURE:
@@ -121,6 +121,15 @@ class VoiceWriter:
         name, dotted = note_value(symbol.shown_ticks, self.ticks_per_quarter)
         return f"<type>{name}</type>{'<dot/>' * dotted}"
 
+    def _tuplet_edges(self, symbol: Symbol) -> list[str]:
+        edges = ['<tuplet type="stop"/>'] if symbol.closes_tuplet else []
+        if symbol.opens_tuplet:
+            shown = self.clef != TABLATURE
+            bracket = "yes" if shown and not symbol.beams else "no"
+            number = {"show-number": "actual" if shown else "none"}
+            edges.insert(0, tag("tuplet", type="start", bracket=bracket, **number))
+        return edges
+
     def _stem(self) -> str:
         stem = "none" if self.clef == TABLATURE else self.stem
         return f"<stem>{stem}</stem>" if stem else ""
@@ -140,12 +149,6 @@ def _time_modification(symbol: Symbol) -> str:
         return ""
     actual, normal = symbol.tuplet
     return tag("time-modification", tag("actual-notes", actual), tag("normal-notes", normal))
-
-
-def _tuplet_edges(symbol: Symbol) -> list[str]:
-    bracket = "no" if symbol.beams else "yes"
-    opening = [f'<tuplet type="start" bracket="{bracket}"/>'] if symbol.opens_tuplet else []
-    return opening + ['<tuplet type="stop"/>'] * symbol.closes_tuplet
 
 
 def _signs(event: Event, *, on_first_head: bool) -> list[str]:

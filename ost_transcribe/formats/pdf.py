@@ -1,8 +1,11 @@
 """Sheet music as PDF: Verovio sets the MusicXML as pages of SVG, and Typst binds them."""
 
+import base64
+import io
 import json
 import re
 from importlib.resources import files
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ost_transcribe.engraving.sheet import lay_out
@@ -13,6 +16,7 @@ from ost_transcribe.music.piece import Piece
 try:
     import typst
     import verovio
+    from fontTools.ttLib import TTFont
 except ImportError:
     raise InputError("a PDF needs the extra: install ost-transcribe[score]") from None
 
@@ -25,13 +29,12 @@ _LAYOUT = {
     "condense": "auto",
     "justifyVertically": True,
     "justificationMaxVertical": 0.08,
+    "spacingSystem": 8,
     "smuflTextFont": "none",
     "svgViewBox": True,
     "xmlIdSeed": 1,
 }
-_TEXT_FONT = "Libertinus Serif"  # Typst carries it
-# Verovio sets these in a music font, which a PDF would have to embed.
-_TEXT_SYMBOLS = str.maketrans("\uea64\uea65\uea66\ue260\ue261\ue262\ueca5\ueca7\uecb7", "♭♮♯♭♮♯♩♪.")
+_TEXT_FONTS = "Times, serif", "Libertinus Serif"  # Verovio's, and the one that Typst carries
 _BINDING = b"""
 #let title = sys.inputs.title
 #set document(title: title, date: none)
@@ -47,10 +50,13 @@ _BINDING = b"""
 def encode(piece: Piece) -> bytes:
     sheet = lay_out(piece)
     staves = sum(len(part.staves) for part in sheet.parts)
-    pages = _pages(document(sheet, ""), scale_percent=90 if staves <= 2 else 70)
+    pages = _pages(document(sheet, ""), scale_percent={1: 100, 2: 90, 3: 80, 4: 80}.get(staves, 70))
     inputs = {"title": title_of(piece), "pages": json.dumps(pages)}
-    with TemporaryDirectory() as empty:
-        return typst.compile(_BINDING, root=empty, format="pdf", sys_inputs=inputs)
+    with TemporaryDirectory() as folder:
+        _save_music_font(Path(folder, "music.ttf"))
+        return typst.compile(
+            _BINDING, root=folder, font_paths=[folder], format="pdf", sys_inputs=inputs
+        )
 
 
 def _pages(musicxml: str, scale_percent: int) -> list[str]:
@@ -64,10 +70,13 @@ def _pages(musicxml: str, scale_percent: int) -> list[str]:
     )
     if not toolkit.loadData(musicxml):
         raise InputError("the score could not be set as pages; write .musicxml instead")
-    return [_with_text_font(toolkit.renderToSVG(n + 1)) for n in range(toolkit.getPageCount())]
+    return [toolkit.renderToSVG(n + 1).replace(*_TEXT_FONTS) for n in range(toolkit.getPageCount())]
 
 
-def _with_text_font(svg: str) -> str:
-    return re.sub(r'font-family="[^"]*"', f'font-family="{_TEXT_FONT}"', svg).translate(
-        _TEXT_SYMBOLS
-    )
+def _save_music_font(path: Path) -> None:
+    """Unpack the font of the notes and flats within text, which Verovio carries as a web font."""
+    style = (files("verovio") / "data" / "Leipzig.css").read_text(encoding="utf-8")
+    (encoded,) = re.findall(r"base64,([\w+/=]+)", style)
+    font = TTFont(io.BytesIO(base64.b64decode(encoded)))
+    font.flavor = None
+    font.save(path)

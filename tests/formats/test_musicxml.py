@@ -66,7 +66,8 @@ def test_a_pdf_has_its_pages_and_its_text_from_any_thread():
     text = subprocess.run(command, input=contents, capture_output=True, check=True).stdout.decode()
     assert 2 <= text.count("\f") <= 6
     assert TITLE.replace("\x07", "\\x07") in text
-    assert all(wanted in "".join(text.split()) for wanted in ("♩", "=100", "♭", "m7"))
+    assert all(wanted in "".join(text.split()) for wanted in ("=100", "m7"))
+    assert b"Leipzig" in contents
 
 
 def test_musicxml_needs_no_extra():

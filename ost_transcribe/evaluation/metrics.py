@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
+from ost_transcribe.arrays import Integers
 from ost_transcribe.evaluation.annotation import Annotation
 from ost_transcribe.evaluation.chord_scores import chord_scores
 from ost_transcribe.evaluation.event_scores import beat_scores, drum_scores, pedal_scores
 from ost_transcribe.evaluation.matching import match
-from ost_transcribe.evaluation.measures import Measure, Scores
+from ost_transcribe.evaluation.measures import Measure, Mistakes, Scores
 from ost_transcribe.evaluation.note_scores import NoteMatching, as_array
 from ost_transcribe.evaluation.results import Evaluation
 from ost_transcribe.evaluation.tolerances import Tolerances
-from ost_transcribe.formats.comparison import Comparison
+from ost_transcribe.formats.comparison import Comparison, Pairs
 from ost_transcribe.music.instruments import (
     INSTRUMENTS,
     UNNAMED,
@@ -34,12 +35,16 @@ def score(reference: Annotation, estimate: Annotation, tolerances: Tolerances) -
     if any(part.pedal for part in truth.parts):
         scores |= pedal_scores(truth, guess)
         scores["note_with_release"] = _release_measure(truth.notes, guess.notes, tolerances)
+    matches = _listed(matching.matches)
+    near_misses = {kind: _listed(pairs) for kind, pairs in matching.near_misses().items()}
+    counts = {kind: len(pairs) for kind, pairs in near_misses.items()}
+    paired = len(matches) + sum(counts.values())
     return Evaluation(
         scores=scores | others,
-        errors=matching.mistakes(),
+        errors=Mistakes(len(truth.notes) - paired, len(guess.notes) - paired, **counts),
         reference_notes=len(truth.notes),
         estimated_notes=len(guess.notes),
-        comparison=Comparison(truth.notes, guess, [(a, b) for a, b in matching.matches.tolist()]),
+        comparison=Comparison(truth.notes, guess, matches, near_misses),
         warnings=() if truth.notes else ("the reference holds no notes",),
     )
 
@@ -48,6 +53,10 @@ def note_f_measure(reference: list[Note], estimate: list[Note]) -> float:
     """Return the headline score alone, with the default tolerances."""
     hits = len(match(as_array(reference), as_array(estimate), Tolerances(), offsets=False))
     return Measure.from_counts(hits, len(reference), len(estimate)).f_measure
+
+
+def _listed(pairs: Integers) -> Pairs:
+    return [(ours, theirs) for ours, theirs in pairs.tolist()]
 
 
 def _instrument_scores(truth: Piece, guess: Piece, tolerances: Tolerances) -> Scores:

@@ -10,7 +10,7 @@ from ost_transcribe.evaluation.matching import (
     match,
     match_nearby,
 )
-from ost_transcribe.evaluation.measures import Measure, Mistakes, Scores
+from ost_transcribe.evaluation.measures import Measure, Scores
 from ost_transcribe.evaluation.tolerances import Tolerances
 from ost_transcribe.music.notes import Note
 
@@ -55,9 +55,29 @@ class NoteMatching:
             "velocity_correlation": float(np.corrcoef(*paired)[0, 1]) if both_vary else 0.0,
         }
 
-    def mistakes(self) -> Mistakes:
-        missed = np.delete(self._ours, self.matches[:, 0], 0)
-        return _classify(missed, np.delete(self._theirs, self.matches[:, 1], 0), self._tolerances)
+    def near_misses(self) -> dict[str, Integers]:
+        """Pair as many unmatched notes as a wrong time or a wrong octave explains, by the kind."""
+        tolerances, taken = self._tolerances, [self.matches]
+
+        def explain(semitones: int, reach_s: float) -> Integers:
+            ours, theirs = np.concatenate(taken).T
+            missed = np.delete(np.arange(len(self._ours)), ours)
+            extra = np.delete(np.arange(len(self._theirs)), theirs)
+            moved = self._theirs[extra] + np.array([0, 0, semitones])
+            found = match_nearby(
+                self._ours[missed], moved, reach_s=reach_s, reach_cents=tolerances.pitch_tolerance
+            )
+            taken.append(np.column_stack([missed[found[:, 0]], extra[found[:, 1]]]))
+            return taken[-1]
+
+        mistimed = explain(0, tolerances.onset_tolerance + _NEAR_MISS_S)
+        octave = [explain(step, tolerances.onset_tolerance) for step in (12, -12, 24, -24)]
+        early = self._theirs[mistimed[:, 1], 0] < self._ours[mistimed[:, 0], 0]
+        return {
+            "octave": np.concatenate(octave),
+            "early": mistimed[early],
+            "late": mistimed[~early],
+        }
 
     def _measure(self, hits: int) -> Measure:
         return Measure.from_counts(hits, len(self._ours), len(self._theirs))
@@ -89,22 +109,3 @@ def _covered_cells(notes: Floats) -> int:
     starts, ends = cells[np.argsort(cells[:, 0])].T
     reached = np.maximum.accumulate(np.concatenate([[0], ends]))[:-1]
     return int(np.maximum(ends - np.maximum(starts, reached), 0).sum())
-
-
-def _classify(missed: Floats, extra: Floats, tolerances: Tolerances) -> Mistakes:
-    """Explain as many of the unmatched notes as possible by a wrong octave or a wrong time."""
-
-    def explain(semitones: int, reach_s: float) -> Floats:
-        nonlocal missed, extra
-        moved = extra + np.array([0, 0, semitones])
-        ours, theirs = match_nearby(
-            missed, moved, reach_s=reach_s, reach_cents=tolerances.pitch_tolerance
-        ).T
-        delays_s = extra[theirs, 0] - missed[ours, 0]
-        missed, extra = np.delete(missed, ours, 0), np.delete(extra, theirs, 0)
-        return delays_s
-
-    delays_s = explain(0, tolerances.onset_tolerance + _NEAR_MISS_S)
-    octave = sum(len(explain(step, tolerances.onset_tolerance)) for step in (12, -12, 24, -24))
-    early = int(np.count_nonzero(delays_s < 0))
-    return Mistakes(len(missed), len(extra), octave, early, len(delays_s) - early)

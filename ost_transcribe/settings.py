@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from ost_transcribe.errors import InputError
+from ost_transcribe.music.fretboard import parse_open_strings
 from ost_transcribe.music.grid import Metre, parse_quantize
 from ost_transcribe.music.instruments import instruments_named
 from ost_transcribe.music.key import Key
@@ -98,6 +99,8 @@ class Settings:
         check_range("transpose", self.transpose, -48, 48, whole=True)
         check_range("capo", self.capo, 0, 12, whole=True)
         check_range("audio-track", self.audio_track, 1, 1000, whole=True)
+        if self.open_strings is not None:
+            parse_open_strings(self.open_strings)
         self._check_parts()
         self._check_method_options()
         self._check_timing_options()

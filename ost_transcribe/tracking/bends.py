@@ -1,96 +1,146 @@
 """The pitch curve within each note, from a second look at the sound."""
 
-from collections import deque
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ost_transcribe.arrays import Floats, Integers
+from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.recording import Recording
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from ost_transcribe.audio.tuning import interpolate_peaks
+from ost_transcribe.music.instruments import PIANO
 from ost_transcribe.music.notes import BEND_RANGE_CENTS, Note
-from ost_transcribe.music.piece import Piece
+from ost_transcribe.music.piece import Part, Piece
+from ost_transcribe.music.pitch import STANDARD_A4_HZ
+from ost_transcribe.sequences.viterbi import viterbi
 
 _STEP_SAMPLES = 160
 _STEP_S = _STEP_SAMPLES / SAMPLE_RATE_HZ
 _MARGIN_SAMPLES = 1024
+_FRAMES_PER_FFT = 128
+_FFT_SIZES = (1024, 1536, 2048, 3072, 4096)
 _PARTIALS = np.arange(1, 6)
 _CENTS = np.arange(-BEND_RANGE_CENTS, BEND_RANGE_CENTS + 1, 10.0)
-_JUMP_COSTS = 0.02 * (np.abs(_CENTS[:, None] - _CENTS) / 30) ** 2
+_TRANSITIONS = (-0.02 * ((_CENTS[:, None] - _CENTS) / 30) ** 2).astype(np.float32, order="F")
 _SMALLEST_BEND_CENTS = 15
 _SMALLEST_CHANGE_CENTS = 2
 
 
 def with_bends(piece: Piece, recording: Recording) -> Piece:
-    """Return the piece with the pitch curve of each note that strays."""
-    bent = _add_bends(piece.notes, recording.chunks(), piece.start_s)
-    by_identity = {id(note): new for note, new in zip(piece.notes, bent, strict=True)}
-    return piece.map_parts(lambda p: replace(p, notes=[by_identity.get(id(n), n) for n in p.notes]))
-
-
-def _add_bends(notes: list[Note], sound: Iterable[Floats], start_s: float) -> list[Note]:
-    """Return the notes, with bends for those that stray from their pitch at A = 440 Hz."""
-    chunks = iter(sound)
-    held, held_from = np.zeros(_MARGIN_SAMPLES, np.float32), -_MARGIN_SAMPLES
-    earlier: deque[Note] = deque(maxlen=32)
-    bent = []
-    for index, note in enumerate(notes):
-        first = max(round((note.onset_s - start_s) * SAMPLE_RATE_HZ), 0) - _MARGIN_SAMPLES
-        length = round(note.duration_s * SAMPLE_RATE_HZ) + 2 * _MARGIN_SAMPLES
-        while held_from + len(held) < first + length:
-            dropped = min(first - held_from, len(held))
-            more = next(chunks, np.zeros(length, np.float32))
-            held, held_from = np.concatenate([held[dropped:], more]), held_from + dropped
-        middle_s = note.onset_s + note.duration_s / 2
-        others = [
-            n
-            for n in (*earlier, *notes[index + 1 : index + 9])
-            if n.onset_s < middle_s < n.offset_s
-        ]
-        cents = _pitch_curve(
-            held[first - held_from :][:length], note.pitch, [n.pitch for n in others]
-        )
-        bent.append(replace(note, bends=_as_bends(cents, note.onset_s)))
-        earlier.append(note)
-    return bent
-
-
-def _pitch_curve(samples: Floats, pitch: float, other_pitches: list[float]) -> Floats:
-    """Return the cents from `pitch` at each step. `samples` has a margin on either side."""
-    fundamental_hz = float(pitch_to_hz(pitch))
-    # A short window follows vibrato, and a long one keeps other notes' partials apart.
-    periods = 14 if other_pitches else 4
-    width = int(
-        np.clip(
-            periods * SAMPLE_RATE_HZ / fundamental_hz,
-            1024 if other_pitches else 400,
-            2 * _MARGIN_SAMPLES,
-        )
+    """Return the piece with bends for the notes that stray from their pitch at A = 440 Hz."""
+    played = sorted(
+        (note, number)
+        for number, part in enumerate(piece.parts)
+        if part.instrument.pitched
+        for note in part.notes
     )
-    unused = _MARGIN_SAMPLES - width // 2
-    frames = sliding_window_view(samples[unused : len(samples) - unused], width)[::_STEP_SAMPLES]
-    size = 2 ** int(np.ceil(np.log2(2 * width)))
-    spectra = np.abs(scipy.fft.rfft(frames * np.hanning(width).astype(np.float32), size))
+    sound = _SoundWindow(recording.chunks(), piece.start_s)
+    bent: list[list[Note]] = [[] for _ in piece.parts]
+    accompaniments = _other_pitches([note for note, _ in played])
+    for (note, number), others in zip(played, accompaniments, strict=True):
+        instrument = piece.parts[number].instrument
+        if instrument == PIANO:  # it cannot bend, but must be in tune with those that do
+            cents = np.array([1200 * np.log2(piece.tuning_hz / STANDARD_A4_HZ)])
+        else:
+            cents = _pitch_curve(sound.around(note), note.pitch, others, instrument.one_line)
+        bent[number].append(replace(note, bends=_as_bends(cents, note.onset_s)))
+    return replace(piece, parts=[*map(_with_notes, piece.parts, bent)])
 
-    partials_hz = fundamental_hz * _PARTIALS
-    others_hz = np.outer(pitch_to_hz(np.array(other_pitches)), np.arange(1, 9)).ravel()
+
+def _with_notes(part: Part, notes: list[Note]) -> Part:
+    return replace(part, notes=notes) if part.instrument.pitched else part
+
+
+def _other_pitches(notes: list[Note]) -> Iterator[set[float]]:
+    """Yield for each note the other pitches, of any part, that sound at its middle."""
+    onsets_s = [note.onset_s for note in notes]
+    earlier: list[Note] = []
+    for index, note in enumerate(notes):
+        middle_s = note.onset_s + note.duration_s / 2
+        earlier = [other for other in earlier if other.offset_s > note.onset_s]
+        started = (*earlier, *notes[index + 1 : bisect_left(onsets_s, middle_s)])
+        yield {other.pitch for other in started if other.offset_s > middle_s} - {note.pitch}
+        earlier.append(note)
+
+
+class _SoundWindow:
+    """Holds only the sound from the latest onset on, so notes must come in time order."""
+
+    def __init__(self, chunks: Iterable[Floats], start_s: float) -> None:
+        self._chunks, self._start_s = iter(chunks), start_s
+        self._held, self._end = np.zeros(_MARGIN_SAMPLES, np.float32), 0
+
+    def around(self, note: Note) -> Floats:
+        """Return the note's samples, with a margin on either side."""
+        first = max(round((note.onset_s - self._start_s) * SAMPLE_RATE_HZ), 0) - _MARGIN_SAMPLES
+        length = round(note.duration_s * SAMPLE_RATE_HZ) + 2 * _MARGIN_SAMPLES
+        pieces = [self._held]
+        while self._end < first + length:
+            chunk = next(self._chunks, None)
+            chunk = np.zeros(length, np.float32) if chunk is None else chunk
+            pieces = [*pieces, chunk] if self._end > first else [chunk]
+            self._end += len(chunk)
+        held = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+        self._held = held[first - self._end :]
+        return self._held[:length]
+
+
+def _pitch_curve(samples: Floats, pitch: float, others: set[float], leads: bool) -> Floats:
+    """Return the cents from `pitch` at each step. `samples` has a margin on either side.
+
+    A note that `leads` is followed even where other notes cover all of its partials.
+    """
+    fundamental_hz = float(pitch_to_hz(pitch))
+    # A short window follows vibrato. A long one keeps other notes' partials apart, and changes
+    # so slowly that every other step is enough.
+    periods, least_width, stride = (14, 1024, 2) if others else (4, 400, 1)
+    width = min(
+        max(int(periods * SAMPLE_RATE_HZ / fundamental_hz), least_width), 2 * _MARGIN_SAMPLES
+    )
+    partials_hz = fundamental_hz * _PARTIALS[fundamental_hz * _PARTIALS < 0.42 * SAMPLE_RATE_HZ]
+    others_hz = np.outer(pitch_to_hz(np.array([*others])), np.arange(1, 9)).ravel()
     reach_hz = 2 * SAMPLE_RATE_HZ / width + 0.07 * partials_hz
     clear = ~(np.abs(partials_hz[:, None] - others_hz) < reach_hz[:, None]).any(axis=1)
-    usable_hz = partials_hz[clear & (partials_hz < 0.42 * SAMPLE_RATE_HZ)]
-    if not len(usable_hz):
-        return np.zeros(len(frames))
-    bins = np.outer(2 ** (_CENTS / 1200), usable_hz) * size / SAMPLE_RATE_HZ
-    salience = _at_bins(spectra, bins).sum(axis=2)
+    if clear.any() or not leads:
+        partials_hz = partials_hz[clear]
+    if not len(partials_hz):
+        return np.zeros(1)
+
+    unused = _MARGIN_SAMPLES - width // 2
+    frames = sliding_window_view(samples[unused : len(samples) - unused], width)[::_STEP_SAMPLES]
+    salience = _salience(frames[::stride], partials_hz)
     # A note among others must not wander off to a neighbour's partial.
-    salience *= np.exp(-0.5 * (_CENTS / (120 if other_pitches else 2000)) ** 2)
+    salience *= np.exp(-0.5 * (_CENTS / (120 if others else 2000)) ** 2)
     salience /= 0.5 * salience.max(axis=1, keepdims=True) + 0.5 * salience.max() + 1e-12
-    path = _smoothest_path(salience).clip(1, len(_CENTS) - 2)
+    path = viterbi(salience, _TRANSITIONS / stride**2).clip(1, len(_CENTS) - 2)
     around = (salience[np.arange(len(path)), path + step] for step in (-1, 0, 1))
-    return _CENTS[path] + 10 * np.clip(interpolate_peaks(*around), -1, 1)
+    cents = _CENTS[path] + 10 * np.clip(interpolate_peaks(*around), -1, 1)
+    return np.interp(np.arange(len(frames)), stride * np.arange(len(cents)), cents)
+
+
+def _salience(frames: Floats, partials_hz: Floats) -> Floats:
+    """Return the (frames, _CENTS) sum of the magnitudes at the partials, bent by that much."""
+    width = frames.shape[1]
+    size = next(size for size in _FFT_SIZES if size >= 2 * width)
+    bins = np.outer(2 ** (_CENTS / 1200), partials_hz) * size / SAMPLE_RATE_HZ
+    blocks = []
+    for first in range(0, len(frames), _FRAMES_PER_FFT):
+        block = frames[first : first + _FRAMES_PER_FFT]
+        # NumPy's FFT is slower where it pads, and with any other norm.
+        padded = np.zeros((len(block), size), np.float32)
+        np.multiply(block, _hann(width), out=padded[:, :width])
+        spectra = np.fft.rfft(padded, norm="forward")[:, : int(bins.max()) + 3]
+        blocks.append(_at_bins(np.abs(spectra), bins).sum(axis=2))
+    return np.concatenate(blocks)
+
+
+@lru_cache(maxsize=256)
+def _hann(width: int) -> Floats:
+    return np.hanning(width).astype(np.float32)
 
 
 def _at_bins(spectra: Floats, bins: Floats) -> Floats:
@@ -101,18 +151,6 @@ def _at_bins(spectra: Floats, bins: Floats) -> Floats:
     return np.maximum(
         middle + shift * (above - below + shift * (above + below - 2 * middle)) / 2, 0
     )
-
-
-def _smoothest_path(salience: Floats) -> Integers:
-    totals, origins = salience[0], []
-    for row in salience[1:]:
-        options = totals - _JUMP_COSTS
-        origins.append(options.argmax(axis=1))
-        totals = options[np.arange(len(row)), origins[-1]] + row
-    path = [int(totals.argmax())]
-    for origin in reversed(origins):
-        path.append(origin[path[-1]])
-    return np.array(path[::-1])
 
 
 def _as_bends(cents: Floats, onset_s: float) -> tuple[tuple[float, float], ...]:

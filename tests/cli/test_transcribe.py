@@ -50,7 +50,7 @@ def test_every_format_holds_the_notes_that_python_gives(song, tmp_path):
 
 
 def test_a_file_alone_is_transcribed_and_a_mistyped_command_is_not(song):
-    done = run(song, "--start", "0:03.3", "--meter", "3/4", "--tempo", 100)
+    done = run(song, "--start", "0:03.35", "--meter", "3/4", "--tempo", 100)
     assert "in 3/4" in done.stderr
     later = [note for note in PIECE_NOTES if note.onset_s > 3.3]
     assert evaluate(later, song.with_suffix(".mid")).note.f_measure == 1

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from ost_transcribe.arrays import Floats
@@ -10,7 +11,7 @@ from ost_transcribe.audio.level import LevelFollower
 from ost_transcribe.audio.spectrum import HOP_S, centred_frames
 from ost_transcribe.calibration.segments import Segment
 from ost_transcribe.evaluation.matching import match_nearby
-from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.evaluation.tolerances import Tolerances
 from ost_transcribe.methods.dictionary import ONSET_CUES, Dictionary
 from ost_transcribe.methods.ost.method import OstMethod
 from ost_transcribe.methods.ost.recipes import RECIPES
@@ -18,7 +19,6 @@ from ost_transcribe.music.pitch import HIGHEST_PITCH, LOWEST_PITCH
 
 _ACCEPTED_CHANCE = 0.38  # the best threshold for an F-measure is half of that F-measure
 _RIDGE = 5.0
-_NEWTON_STEPS = 12
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Candidates:
 
 def find_candidates(segment: Segment, dictionary: Dictionary, method: str) -> Candidates:
     recipe = RECIPES[method]
-    scorer = OstMethod(dictionary, recipe, range(LOWEST_PITCH, HIGHEST_PITCH + 1))
-    spectra, peaks_db = scorer.analyse(centred_frames(segment.samples), segment.a4_hz)
-    evidence = scorer.evidence(spectra, LevelFollower().follow(peaks_db), segment.a4_hz)
+    variant = OstMethod(dictionary, recipe, range(LOWEST_PITCH, HIGHEST_PITCH + 1))
+    spectra, peaks_db = variant.analyse(centred_frames(segment.samples), segment.a4_hz)
+    evidence = variant.evidence(spectra, LevelFollower().follow(peaks_db), segment.a4_hz)
     frames, rows = np.nonzero(evidence.candidates)
     found = np.column_stack([frames * HOP_S, frames * HOP_S, rows + LOWEST_PITCH])
     truth = np.array([(note.onset_s, note.offset_s, note.pitch) for note in segment.notes])
-    reach = {"reach_s": Scoring.onset_tolerance, "reach_cents": Scoring.pitch_tolerance}
+    reach = {"reach_s": Tolerances.onset_tolerance, "reach_cents": Tolerances.pitch_tolerance}
     real = np.isin(np.arange(len(found)), match_nearby(truth, found, **reach)[:, 1])
     to_chance = _odds(_ACCEPTED_CHANCE) / _odds(recipe.onset)
     log_odds = np.log(evidence.onset_odds[frames, rows] * to_chance)
@@ -53,13 +53,13 @@ def fit_cue_weights(parts: list[Candidates]) -> Floats:
     cues, log_odds, real = map(
         np.concatenate, zip(*((p.cues, p.log_odds, p.real) for p in parts), strict=True)
     )
-    for _ in range(_NEWTON_STEPS):
-        chance = expit(log_odds + cues @ weights)
-        slope = cues.T @ (chance - real) + _RIDGE * weights
-        curvature = (cues.T * (chance * (1 - chance))) @ cues + _RIDGE * np.eye(len(weights))
-        step = np.linalg.solve(curvature, slope)
-        weights -= step / max(np.abs(step).max(), 1)
-    return weights.round(3)
+
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        logits = log_odds + cues @ weights
+        loss = np.sum(np.logaddexp(0, logits) - real * logits) + _RIDGE / 2 * weights @ weights
+        return loss, cues.T @ (expit(logits) - real) + _RIDGE * weights
+
+    return minimize(loss_and_gradient, weights, jac=True, method="L-BFGS-B").x.round(3)
 
 
 def _odds(chance: float) -> float:

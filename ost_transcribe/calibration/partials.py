@@ -30,7 +30,7 @@ class Measurement:
     """NaN where too few partials stand out to tell."""
     histogram: Floats
     """The partials' amplitudes, with a sum of 1."""
-    trust: float
+    reliability: float
     """From 0 to 1: how long the note is, and how little other notes cover it."""
 
 
@@ -95,8 +95,8 @@ def _measure(
         fundamental_hz = peaks_hz[0]
     own = amplitudes * shares + 1e-12
     cents = 100 * float(hz_to_pitch(fundamental_hz) - hz_to_pitch(nominal_hz))
-    trust = length * (own.sum() / (amplitudes.sum() + 1e-9)) ** 2 + 1e-6
-    return Measurement(pitch, cents, inharmonicity, own / own.sum(), float(trust))
+    reliability = length * (own.sum() / (amplitudes.sum() + 1e-9)) ** 2 + 1e-6
+    return Measurement(pitch, cents, inharmonicity, own / own.sum(), float(reliability))
 
 
 def _best_comb(spectrum: Floats, nominal_hz: float, shares: Floats) -> Floats:

@@ -13,7 +13,6 @@ from ost_transcribe.calibration.takes import load_takes
 from ost_transcribe.calibration.validation import MethodFit, fit_method
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.dictionary_file import encode_dictionary, load_dictionary
-from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.methods.dictionary import Dictionary
 from ost_transcribe.settings import METHODS
 from ost_transcribe.system.output import check_writable, write_atomically
@@ -43,7 +42,7 @@ def calibrate(
     name: str | None = None,
     dictionary: str | Path | Dictionary = "general",
     columns: str | None = None,
-    pedal: bool = Scoring.pedal,
+    pedal: bool = True,
     progress: Callable[[int, int], None] | None = None,
 ) -> Calibration:
     """Learn a dictionary from a folder of single notes, or of pieces with references.
@@ -52,7 +51,7 @@ def calibrate(
     """
     folder, prior = Path(takes), load_dictionary(dictionary)
     with single_threaded_blas():
-        usable, left_out = load_takes(folder, Scoring(columns=columns, pedal=pedal))
+        usable, left_out = load_takes(folder, columns=columns, pedal=pedal)
         segments = cut_into_segments(usable)
         measured = [
             (segment.fold, measurement)

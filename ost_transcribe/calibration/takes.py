@@ -12,13 +12,13 @@ from ost_transcribe.audio.file import FileRecording
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.audio.tuning import estimate_a4_hz
 from ost_transcribe.errors import InputError, blame
+from ost_transcribe.evaluation.annotation import read_agreed
 from ost_transcribe.evaluation.metrics import note_f_measure
-from ost_transcribe.evaluation.pairing import Pair, pair_folders, read_agreed
-from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.evaluation.pairing import Pair, pair_folders
 from ost_transcribe.formats.suffixes import is_audio
 from ost_transcribe.music.notes import Note
 from ost_transcribe.music.pitch import parse_pitch, pitch_name
-from ost_transcribe.pipeline import Transcriber
+from ost_transcribe.pipeline import transcribe
 
 MOST_TAKES_S = 3600
 _PITCH_IN_NAME = re.compile(r"(?<![a-z0-9])[a-g][#♯sb♭]?\d(?!\d)", re.IGNORECASE)
@@ -36,14 +36,16 @@ class Take:
     has_reference: bool
 
 
-def load_takes(folder: Path, scoring: Scoring) -> tuple[list[Take], list[str]]:
+def load_takes(folder: Path, *, columns: str | None, pedal: bool) -> tuple[list[Take], list[str]]:
     """Return the usable takes, and a line for each file that was left out."""
     pairs, unpaired = pair_folders(folder, None)
     takes, left_out, total_s = [], [], 0.0
     sources: list[Pair | Path] = [*pairs, *unpaired]
     for source in sources:
         try:
-            take = _piece(source, scoring) if isinstance(source, Pair) else _single_note(source)
+            take = (
+                _piece(source, columns, pedal) if isinstance(source, Pair) else _single_note(source)
+            )
         except InputError as error:
             left_out.append(str(error))
             continue
@@ -58,8 +60,10 @@ def load_takes(folder: Path, scoring: Scoring) -> tuple[list[Take], list[str]]:
     return [t if t.has_reference else replace(t, a4_hz=shared_a4_hz) for t in takes], left_out
 
 
-def _piece(pair: Pair, scoring: Scoring) -> Take:
-    notes, samples = read_agreed(pair.references, scoring), _read_sound(pair.estimates[0])
+def _piece(pair: Pair, columns: str | None, pedal: bool) -> Take:
+    assert pair.recording
+    notes = read_agreed(pair.references, columns=columns, pedal=pedal).notes
+    samples = _read_sound(pair.recording)
     notes = [note for note in notes if note.onset_s < len(samples) / SAMPLE_RATE_HZ]
     until_s = notes[0].onset_s + _CHECKED_S if notes else 0
     opening = [note for note in notes if note.onset_s < until_s]
@@ -68,7 +72,7 @@ def _piece(pair: Pair, scoring: Scoring) -> Take:
         < _LEAST_AGREEMENT
     ):
         raise InputError(
-            f"{pair.estimates[0]}: does not sound like its reference, {pair.references[0].name}"
+            f"{pair.recording}: does not sound like its reference, {pair.references[0].name}"
         )
     return Take(samples, notes, estimate_a4_hz([samples]), has_reference=True)
 
@@ -126,6 +130,4 @@ def _share_clipped(chunk: Floats) -> float:
 
 
 def _hear(samples: Floats) -> list[Note]:
-    transcriber = Transcriber()
-    transcriber.push(samples)
-    return transcriber.finish().notes
+    return transcribe(samples, SAMPLE_RATE_HZ, one_track=True, threads=1).notes

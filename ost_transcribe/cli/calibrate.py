@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ost_transcribe.cli.console import counted, progress_bar, say
+from ost_transcribe.cli.console import counted, progress_bar, say, table
 from ost_transcribe.cli.options import force_option, reading_options
 from ost_transcribe.cli.outputs import option_files
 from ost_transcribe.music.pitch import LOWEST_PITCH, pitch_name
@@ -79,23 +78,33 @@ def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **optio
         write_atomically(plot, encode_figure(figure, plot.suffix), force=force)
     for reason in calibration.left_out:
         say(f"left out: {reason}")
-    click.echo("\n".join(_describe(calibration)))
+    click.echo(f"{_pitch_table(calibration)}\n\n{_method_table(calibration)}")
     written = ", ".join(str(path) for path in (output, plot) if path)
     say(f"{counted(len(calibration.played_pitches), 'note')} measured; wrote {written}")
 
 
-def _describe(calibration: Calibration) -> Iterator[str]:
+def _pitch_table(calibration: Calibration) -> str:
     dictionary, pitches = calibration.dictionary, calibration.played_pitches
-    yield "pitch  tuning (cents)  inharmonicity  first partials"
-    for pitch in sorted(
-        {pitches[0], *range(pitches[0] + -pitches[0] % 12, pitches[-1], 12), pitches[-1]}
-    ):
+    every_c = range(pitches[0] + -pitches[0] % 12, pitches[-1], 12)
+
+    def cells(pitch: int) -> tuple[str, ...]:
         row = pitch - LOWEST_PITCH
-        weights = " ".join(f"{weight:.2f}" for weight in dictionary.partial_weights[row, :6])
         cents, inharmonicity = dictionary.tuning_cents[row], dictionary.inharmonicity[row]
-        yield f"{pitch_name(pitch):5}{cents:+16.1f}{inharmonicity:15.1e}  {weights}"
-    yield ""
-    yield "cross-validated note F  before  after  sensitivity"
-    for method, fit in calibration.fits.items():
-        sensitivity = "-" if fit.sensitivity is None else f"{fit.sensitivity:.2f}"
-        yield f"{method:22}{fit.f_before:8.3f}{fit.f_after:7.3f}{sensitivity:>13}"
+        weights = " ".join(f"{weight:.2f}" for weight in dictionary.partial_weights[row, :6])
+        return pitch_name(pitch), f"{cents:+.1f}", f"{inharmonicity:.1e}", weights
+
+    titles = ("pitch", "tuning (cents)", "inharmonicity", "first partials")
+    return table(titles, map(cells, sorted({pitches[0], *every_c, pitches[-1]})))
+
+
+def _method_table(calibration: Calibration) -> str:
+    rows = [
+        (
+            method,
+            f"{fit.f_before:.3f}",
+            f"{fit.f_after:.3f}",
+            "-" if fit.sensitivity is None else f"{fit.sensitivity:.2f}",
+        )
+        for method, fit in calibration.fits.items()
+    ]
+    return table(("cross-validated note F", "before", "after", "sensitivity"), rows)

@@ -1,4 +1,4 @@
-"""The options that several commands share. Their defaults live in `Settings` and `Scoring`."""
+"""The options that several commands share. Their defaults live in `Settings` and `Tolerances`."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ost_transcribe.cli.sections import Section, SectionedOption
-from ost_transcribe.formats.scoring import Scoring
+from ost_transcribe.evaluation.tolerances import Tolerances
 from ost_transcribe.formats.suffixes import WRITERS
 from ost_transcribe.music.instruments import INSTRUMENTS
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, METHODS, Settings
@@ -38,7 +38,7 @@ def _option(
 ) -> Decorator:
     """Return an option for the field that its first name spells."""
     field = re.split("[ /]", names)[0].removeprefix("--").replace("-", "_")
-    default = getattr(Settings, field, getattr(Scoring, field, None))
+    default = getattr(Settings, field, getattr(Tolerances, field, None))
     return click.option(
         *names.split(),
         field,
@@ -48,9 +48,7 @@ def _option(
         is_flag=kind is bool or None,
         metavar=metavar,
         help=text,
-        default=default,
-        show_default=bool(default),
-        **attributes,
+        **{"default": default, "show_default": bool(default), **attributes},
     )
 
 
@@ -104,7 +102,6 @@ instrument_options = _group(
     ),
 )
 
-mono_option = instrument_options
 
 detection_options = _group(
     _section(
@@ -185,9 +182,13 @@ recording_options = _group(
 )
 
 reading_options = _group(
-    _section(
+    _option(
+        "--pedal/--no-pedal",
+        bool,
+        None,
+        "Hold MIDI notes with the sustain pedal.  [default: pedal]",
         Section.READING,
-        ("--pedal/--no-pedal", bool, None, "Hold MIDI notes with the sustain pedal."),
+        default=True,
     ),
     columns_option,
 )

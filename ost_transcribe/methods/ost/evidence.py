@@ -36,8 +36,8 @@ class Evidence:
         self._dictionary, self._a4_hz = dictionary, a4_hz
         unmixed = unmixer_for(dictionary, recipe, a4_hz, rows)(spectra)[:, :-1]
         self._activations = unmixed.astype(np.float32) * _tonality(spectra)[:, None]
-        self._new_energy = _new_energy(spectra)
-        self._novelty = self._new_energy @ _partial_bins(dictionary, a4_hz, rows)
+        self._spectral_flux = _spectral_flux(spectra)
+        self._novelty = self._spectral_flux @ _partial_bins(dictionary, a4_hz, rows)
         self._before = shifted(self._activations, range(-8, -2)).max(axis=0)
         self._after = shifted(self._activations, range(2, 7))
         self._lasting = 0.5 * (self._after.min(axis=0) + self._after.mean(axis=0))
@@ -50,7 +50,9 @@ class Evidence:
     def onset_odds(self) -> Floats:
         """A rise in activation that lasts, and that comes with new energy in the spectrum."""
         recipe, lasting = self._recipe, self._lasting
-        rise = lasting - recipe.memory * self._before - recipe.overtones * self._from_below
+        rise = (
+            lasting - recipe.past_weight * self._before - recipe.overtone_weight * self._from_below
+        )
         # Energy that spills into the next semitone is not a note of its own.
         stands_out = lasting >= np.maximum(moved_up(lasting, 1), moved_up(lasting, -1))
         rise = np.maximum(rise, 0) * stands_out
@@ -60,7 +62,7 @@ class Evidence:
 
     @cached_property
     def candidates(self) -> Booleans:
-        """The frames where an onset is likelier than in any other within 80 ms."""
+        """Peak picking: the frames where an onset is likelier than in any other within 80 ms."""
         nearby = shifted(self.onset_odds, range(-4, 5)).max(axis=0)
         return (self.onset_odds >= nearby) & (self.onset_odds > _FAINTEST_CANDIDATE)
 
@@ -77,7 +79,7 @@ class Evidence:
         """Return the (candidates, ONSET_CUES) facts from which calibration learns to judge."""
         frames, rows = at = np.nonzero(self.candidates)
         level, lasting = self._level[frames, 0], self._lasting[at] + 1e-12
-        flux = self._new_energy.sum(axis=1) + 1e-12
+        flux = self._spectral_flux.sum(axis=1) + 1e-12
         partials_hz, weights = _partials(self._dictionary, self._a4_hz, self._rows)
         bins = _nearest_bins(partials_hz[rows, 0])
         height = (PITCHES[self._rows][rows] - 61) / 20
@@ -89,7 +91,7 @@ class Evidence:
             "lower_note": np.minimum(self._from_below[at] / lasting, 3),
             "attack_noise": (flux / (self._spectra.sum(axis=1) + 1e-12))[frames],
             "attack_timing": (flux / shifted(flux, range(-4, 5)).max(axis=0))[frames],
-            "new_fundamental": 5 * self._new_energy[frames, bins] / level,
+            "new_fundamental": 5 * self._spectral_flux[frames, bins] / level,
             "fundamental": 2 * shifted(self._spectra, range(3, 4))[0, frames, bins] / level,
             **self._timbre_ratios(frames, partials_hz[rows], weights[rows]),
         }
@@ -134,7 +136,7 @@ def _partial_bins(dictionary: Dictionary, a4_hz: float, rows: range) -> Floats:
     return (nearness * np.sqrt(weights)).sum(axis=2).astype(np.float32)
 
 
-def _new_energy(spectra: Floats) -> Floats:
+def _spectral_flux(spectra: Floats) -> Floats:
     """Return what each bin gains across a frame, other than from the bins beside it."""
     earlier, later = shifted(spectra, range(-1, 2, 2))
     return np.maximum(later - _widened(earlier), 0)

@@ -1,6 +1,5 @@
 """The chords of a piece: a small network rates them on each beat, and Viterbi joins them up."""
 
-from bisect import bisect
 from dataclasses import replace
 from functools import cache
 from importlib import resources
@@ -12,7 +11,7 @@ import numpy as np
 from ost_transcribe.analysis.chroma import Segments, chroma_features
 from ost_transcribe.arrays import Floats
 from ost_transcribe.music.chord import NO_CHORD, QUALITIES, Chord, Harmony
-from ost_transcribe.music.key import Key
+from ost_transcribe.music.key import Key, key_at
 from ost_transcribe.music.piece import Piece
 from ost_transcribe.sequences.viterbi import viterbi
 from ost_transcribe.settings import Settings
@@ -48,10 +47,11 @@ def estimate_chords(piece: Piece, network: "InferenceSession") -> tuple[Chord, .
     chord_scores, bass_scores = (out[0] for out in network.run(None, {"chroma": features[None]}))
     path = viterbi(chord_scores, -_CHANGE_COST * (1 - np.eye(len(VOCABULARY), dtype=np.float32)))
     starts = np.flatnonzero(np.diff(path, prepend=-1))
+    keys = piece.keys or ((0.0, Key(0, minor=False)),)
     labels: list[str] = []
     for start, scores in zip(starts, np.split(bass_scores, starts[1:]), strict=True):
         if harmony := VOCABULARY[path[start]]:
-            harmony = harmony.spelt_in(_key_at(piece, segments.edges_s[start]))
+            harmony = harmony.spelt_in(key_at(keys, segments.edges_s[start]))
             labels += [inversion.label for inversion in _inversions(harmony, scores)]
         else:
             labels += [NO_CHORD] * len(scores)
@@ -63,11 +63,6 @@ def _network() -> "InferenceSession":
     from ost_transcribe.methods.learned.runtime import open_session
 
     return open_session((resources.files(__package__) / MODEL_FILE).read_bytes())
-
-
-def _key_at(piece: Piece, time_s: float) -> Key:
-    later = bisect([from_s for from_s, _ in piece.keys], time_s)
-    return piece.keys[max(later - 1, 0)][1] if piece.keys else Key(0, minor=False)
 
 
 def _inversions(harmony: Harmony, bass_scores: Floats) -> list[Harmony]:

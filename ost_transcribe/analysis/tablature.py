@@ -29,9 +29,12 @@ def with_tablature(piece: Piece, settings: Settings) -> Piece:
         warnings.append(f"--open-strings tunes a {next(iter(tunings)).name}, and there is none")
     parts = []
     for part, instrument in zip(piece.parts, played_on, strict=True):
-        if instrument and not part.open_strings:
-            open_strings = tunings.get(instrument, instrument.open_strings)
-            part = _fretted(part, Fretboard(open_strings, settings.capo * (instrument is capo_on)))
+        if instrument:
+            open_strings = tunings.get(instrument, part.open_strings or instrument.open_strings)
+            fretboard = Fretboard(
+                open_strings, settings.capo * (instrument is capo_on) or part.capo
+            )
+            part = part if _is_fretted(part, fretboard) else _fretted(part, fretboard)
             warnings += _unplayable_warnings(part, instrument)
         parts.append(part)
     return replace(piece, parts=parts, warnings=tuple(dict.fromkeys((*piece.warnings, *warnings))))
@@ -49,6 +52,16 @@ def _fretted_instrument(
     low, high = np.percentile([note.pitch for note in part.notes], (10, 90))
     return (
         BASS if low < min(GUITAR.open_strings) and high < max(GUITAR.open_strings) - 6 else GUITAR
+    )
+
+
+def _is_fretted(part: Part, fretboard: Fretboard) -> bool:
+    """A file's own tablature stays, unless it was for another tuning or other pitches."""
+    placed = [note for note in part.notes if note.string]
+    return (
+        bool(placed)
+        and fretboard == Fretboard(part.open_strings, part.capo)
+        and all((n.string, n.fret) in fretboard.places(round(n.pitch)) for n in placed)
     )
 
 

@@ -10,8 +10,9 @@ from ost_transcribe.arrays import Floats, Integers
 from ost_transcribe.music.chord import Chord, Harmony
 from ost_transcribe.music.piece import Piece
 from training.chance import Chance
+from training.chords.exercises import chord_exercise
 from training.chords.idioms import IdiomaticHarmony
-from training.chords.liberties import with_liberties
+from training.chords.liberties import with_a_break, with_liberties
 from training.chords.mistakes import as_transcribed
 from training.music.arranger import arrange
 
@@ -30,8 +31,14 @@ class Example:
 def labelled_piece(chance: Chance) -> Piece:
     """Return a song as it might be transcribed, with its true chords."""
     while True:
-        song = with_liberties(arrange(chance, _SONG_S, IdiomaticHarmony), chance)
-        piece = as_transcribed(song, chance)
+        if chance.happens(0.1):
+            song, difficulty = chord_exercise(chance, _SONG_S), chance.one_of((0, 0, 0.15))
+        else:
+            song = with_liberties(arrange(chance, _SONG_S, IdiomaticHarmony), chance)
+            hardest = 0.7 + 0.1 * len(song.parts)
+            difficulty = 0 if chance.happens(0.08) else chance.uniform(0.1, hardest)
+        song = with_a_break(song, chance) if chance.happens(0.25) else song
+        piece = as_transcribed(song, difficulty, chance)
         if piece.notes:
             return replace(piece, chords=tuple(song.chords))
 

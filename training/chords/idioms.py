@@ -17,6 +17,7 @@ class IdiomaticHarmony(Harmony):
 
     def __init__(self, feel: Feel, chance: Chance) -> None:
         self._parallel = chance.happens(0.3 if feel.style in _RIFF_STYLES else 0.03)
+        self._plain = chance.happens(0.45)
         super().__init__(feel, chance)
         if self._parallel:
             self._mode = chance.one_of(((0, 2, 3, 5, 7, 8, 10), (0, 2, 4, 5, 7, 9, 10)))
@@ -41,10 +42,17 @@ class IdiomaticHarmony(Harmony):
     def _chord(self) -> tuple[int, str, int]:
         if self._parallel:
             return (self.tonic + self._chance.weighted(_PARALLEL_ROOTS)) % 12, "maj", 0
-        if self._chance.happens(0.04):
+        if self._plain:  # most songs keep to their key, with few suspensions
+            draws = (Harmony._chord(self) for _ in range(3))
+            return next(filter(self._is_plain, draws), None) or super()._chord()
+        if self._chance.happens(0.06):
             root, quality = self._chance.weighted(_BORROWED)
             return (self.tonic + root) % 12, quality, 0
         return super()._chord()
+
+    def _is_plain(self, chord: tuple[int, str, int]) -> bool:
+        steps = {(each - self.tonic) % 12 for each in ChordSpan(0, 0, *chord).classes}
+        return steps <= set(self._mode) and not chord[1].startswith("sus")
 
     def _over_the_tonic(self, chord: ChordSpan) -> ChordSpan:
         held = self.tonic in chord.classes and len(chord.classes) == 3

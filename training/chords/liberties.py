@@ -7,6 +7,7 @@ import numpy as np
 from ost_transcribe.music.chord import NO_CHORD, Chord
 from training.chance import Chance
 from training.music.arranger import Song
+from training.music.harmony import ChordSpan
 from training.music.notes import PlayedNote
 
 MELODIES = ("tune", "lead")
@@ -19,9 +20,7 @@ def with_liberties(song: Song, chance: Chance) -> Song:
         if role != "drums"
     ]
     song = replace(song, parts=parts)
-    if chance.happens(0.03):
-        return _tune_alone(song)
-    return _with_a_break(song, chance) if chance.happens(0.25) else song
+    return _tune_alone(song) if chance.happens(0.02) else _labelled_as_played(song)
 
 
 def _played_freely(
@@ -137,12 +136,37 @@ def _pushed(notes: list[PlayedNote], song: Song, chance: Chance) -> list[PlayedN
     return pushed
 
 
+def _labelled_as_played(song: Song) -> Song:
+    """Name power chords as major, as charts do, and without a bass take the lowest note for it."""
+    roles = {role for role, _ in song.parts}
+    backing = [note for role, notes in song.parts if role not in MELODIES for note in notes]
+    onsets_s, pitches = np.array([(n.onset_s, n.pitch) for n in backing]).reshape(-1, 2).T
+    chords = []
+    for chord, span in zip(song.chords, song.harmony.chords, strict=False):
+        if roles <= {*MELODIES, "bass", "power_chords"}:
+            span = replace(span, quality="maj", bass_interval=0)
+        played = pitches[(onsets_s > chord.onset_s - 0.05) & (onsets_s < chord.offset_s - 0.05)]
+        if "bass" not in roles and len(played) and played.min() % 12 in span.classes:
+            span = replace(span, bass_interval=round(played.min() - span.root) % 12)
+        chords.append(replace(chord, label=_label(span)))
+    return replace(song, chords=chords)
+
+
+def _label(span: ChordSpan) -> str:
+    """Chords that are inversions of one another are named from their bass."""
+    for quality in ("sus4", "sus2", "aug", "dim7"):
+        from_bass = replace(span, root=span.bass, quality=quality, bass_interval=0)
+        if from_bass.classes == span.classes:
+            return from_bass.label
+    return (span if span.bass_interval < 9 else replace(span, bass_interval=0)).label
+
+
 def _tune_alone(song: Song) -> Song:
     parts = [(role, notes) for role, notes in song.parts if role in MELODIES][:1]
     return replace(song, parts=parts, chords=[Chord(0, song.chords[-1].offset_s, NO_CHORD)])
 
 
-def _with_a_break(song: Song, chance: Chance) -> Song:
+def with_a_break(song: Song, chance: Chance) -> Song:
     """Return the song with a few chords' worth of silence, often at its start or its end."""
     count, length = len(song.chords), chance.whole(1, 4)
     first = chance.one_of((0, max(count - length, 0), chance.whole(0, count - 1)))

@@ -17,8 +17,8 @@ from training.music.notes import PlayedNote
 _GHOSTS = {12: 5, 19: 2.5, 24: 1, 28: 0.5, -12: 2, 7: 0.7, -5: 0.4, -7: 0.3, 1: 0.4, -1: 0.4}
 
 
-def as_transcribed(song: Song, chance: Chance) -> Piece:
-    difficulty = 0 if chance.happens(0.1) else chance.uniform(0.1, 0.7 + 0.1 * len(song.parts))
+def as_transcribed(song: Song, difficulty: float, chance: Chance) -> Piece:
+    """At a difficulty of 0 every note is right, and at 1 most of the accompaniment is lost."""
     one_track = chance.happens(0.25)
     heard: dict[Instrument, list[Note]] = defaultdict(list)
     for role, played in song.parts:

@@ -10,7 +10,7 @@ from ost_transcribe.analysis.chord_estimation import NAMED_QUALITIES
 from ost_transcribe.analysis.chroma import CHANNELS
 
 _WIDTH = 26
-_DILATIONS = ((1, 2), (1, 4), (1, 2))
+_CONTEXT_SEGMENTS = 32
 
 
 class Convolution(nn.Conv2d):
@@ -42,6 +42,13 @@ def _along_time(dilation: int) -> Residual:
     return Residual(layer, nn.ReLU(), Convolution(_WIDTH, _WIDTH, 1))
 
 
+def _surroundings() -> Residual:
+    """A song comes back to its chords, so a doubtful one is likely to be one of those around."""
+    shape = {"stride": 1, "padding": (_CONTEXT_SEGMENTS, 0), "count_include_pad": False}
+    mean = nn.AvgPool2d((2 * _CONTEXT_SEGMENTS + 1, 1), **shape)
+    return Residual(Convolution(_WIDTH, 12, 1), nn.ReLU(), mean, Convolution(12, _WIDTH, 1))
+
+
 def _across() -> Residual:
     narrow = _WIDTH // 2
     return Residual(Convolution(_WIDTH, narrow, 1), AcrossPitchClasses(narrow, _WIDTH), nn.ReLU())
@@ -53,7 +60,9 @@ class ChordNetwork(nn.Module):
         self.layers = nn.Sequential(
             AcrossPitchClasses(CHANNELS, _WIDTH),
             nn.ReLU(),
-            *(layer for pair in _DILATIONS for layer in (*map(_along_time, pair), _across())),
+            *(_along_time(1), _along_time(2), _across()),
+            *(_along_time(4), _surroundings(), _across()),
+            *(_along_time(1), _along_time(2), _across()),
             Convolution(_WIDTH, len(NAMED_QUALITIES) + 2, 1),
         )
 

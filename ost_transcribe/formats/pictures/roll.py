@@ -74,7 +74,8 @@ def _draw(layers: list[Layer], piece: Piece) -> Figure:
 
 def _draw_pitches(axes: Axes, layers: list[Layer], lowest: int, highest: int) -> None:
     # The first part is the tune, and lies on top. So does whatever is hollow.
-    for layer in sorted(layers[::-1], key=lambda layer: layer.hollow):
+    from_the_top = sorted(layers, key=lambda layer: not layer.hollow)
+    for layer in reversed(from_the_top):
         below = 0.25 if layer.hollow else 0.42  # which leaves a strip of what it hides
         rows = ((note, round(note.pitch)) for note in layer.notes if layer.instrument.pitched)
         _add(axes, layer, [(n.onset_s, n.offset_s, y - below, y + 0.42) for n, y in rows])

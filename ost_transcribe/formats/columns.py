@@ -13,8 +13,9 @@ _NAMES = {
     "offset": "offset offsettime noteoffset end endtime noteend noteoff stop stoptime",
     "duration": "duration dur noteduration length",
     "release": "release",
-    "pitch": "midipitch pitchmidi midinote midinotenumber midinumber midi pitch notename pitchname",
-    "hz": "hz pitchhz frequency frequencyhz freq freqhz fzero fzerohz fhz",
+    "pitch": "midipitch pitchmidi midinote notemidi midinotenumber midinumber midi pitch "
+    "pitchnumber notename pitchname",
+    "hz": "hz pitchhz notehz frequency frequencyhz freq freqhz fzero fzerohz fhz",
     "velocity": "velocity vel",
     "instrument": "instrument instrumentname",
     "program": "program",

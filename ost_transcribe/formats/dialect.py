@@ -13,6 +13,7 @@ _COMMENT = re.compile(
     r'[" ]*(%|//|#(?!N/A|[A-Z/0]+[!?]|#{3,}[,;\t]))'  # and not a spreadsheet's #VALUE!
 )
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,:]*(e[-+]?\d+)?", re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^,;|\t\r\n])"(?:[^"]++|"")*+"(?![^,;|\t\r\n])')
 _UNIT = re.compile(r"\s+(?=[(\[])")
 _MOST_TITLE_LINES = 200
 _LONGEST_HEADER = 10_000
@@ -37,6 +38,8 @@ def parse_table(
     """Return the table below any title. `width` counts the columns, where the user listed them."""
     if text.count("\n") + text.count("\r") > 4 * MOST_NOTES:
         raise InputError(f"more than the limit of {MOST_NOTES:,} rows")
+    if '"' in text:
+        text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
     numbered = enumerate(re.split("\r\n|\r|\n", text), 1)
     lines = [(number, line) for number, line in numbered if line.strip('\t ,;|"\xa0\x1a')]
     header, body = _split_header(lines, is_header, numbers_in_a_row)

@@ -1,6 +1,7 @@
 """Which of the product's instruments a name in a table means."""
 
 import re
+from unicodedata import normalize
 
 from ost_transcribe.music.instruments import (
     BASS,
@@ -32,7 +33,7 @@ _MISSING_VALUES = ("", UNNAMED.name, "na", "n a", "nan", "none", "null")
 
 def instrument_called(name: str) -> Instrument:
     """Return the instrument of a name. A blank, or a bare number, names none."""
-    words = " ".join(re.findall(r"[^\W\d_]+", name.lower()))
+    words = " ".join(re.findall(r"[^\W\d_]+", normalize("NFKC", name).lower()))
     if words in _MISSING_VALUES:
         return UNNAMED
     matches = (each for each, known in _WORDS if re.search(rf"\b({known})s?\b", words))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -133,9 +134,10 @@ def _grid(fields: _Object) -> Grid:
     if beats_s[0] or any(later <= earlier for earlier, later in pairwise(beats_s)):
         raise InputError("the beats must rise from 0")
     places = {time_s: index for index, time_s in enumerate(beats_s)}
-    if not places.keys() >= set(fields["downbeats"]):
+    downbeats_s = set(map(float, fields["downbeats"]))
+    if not places.keys() >= downbeats_s:
         raise InputError("every downbeat must be one of the beats")
-    downbeats = sorted({0, len(beats_s) - 1, *(places[time_s] for time_s in fields["downbeats"])})
+    downbeats = sorted({0, len(beats_s) - 1, *(places[time_s] for time_s in downbeats_s)})
     if max(end - start for start, end in pairwise(downbeats)) > _LONGEST_BAR_BEATS:
         raise InputError(f"a bar has more than {_LONGEST_BAR_BEATS} beats")
     numerator, denominator = map(int, fields["metre"].split("/"))
@@ -146,7 +148,7 @@ def _grid(fields: _Object) -> Grid:
 
 
 def _chord(row: _Object) -> Chord:
-    Harmony.parse(row["label"])
+    Harmony.parse(str(row["label"]))
     return Chord(*_span(row), row["label"])
 
 
@@ -164,6 +166,7 @@ def _time(value: Any) -> float:
 
 
 def _within(name: str, value: Any, low: float, high: float) -> float:
-    if not low <= float(value) <= high:
-        raise InputError(f"{name} must be from {low:g} to {high:g}, not {float(value):g}")
-    return float(value)
+    with suppress(TypeError, ValueError, OverflowError):
+        if low <= float(value) <= high:
+            return float(value)
+    raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r:.30}")

@@ -36,6 +36,10 @@ def with_what_fits(piece: Piece) -> Piece:
     )
 
 
+def is_default(grid: Grid) -> bool:
+    return grid.metre == Metre(4, 4) and np.allclose(np.diff(grid.beats_s), 0.5)
+
+
 def _sit_on(grid: Grid, onsets_s: Floats) -> bool:
     """Return whether the onsets lock to some subdivision of the beat, far more than by chance."""
     beats = np.interp(onsets_s, grid.beats_s, np.arange(len(grid.beats_s)))
@@ -43,7 +47,7 @@ def _sit_on(grid: Grid, onsets_s: Floats) -> bool:
     by_chance = _CHANCE_DEVIATIONS / math.sqrt(2 * len(onsets_s))
     if locking < min(max(_LEAST_LOCKING, by_chance), _EXACT_LOCKING):
         return False
-    if grid.metre != Metre(4, 4) or not np.allclose(np.diff(grid.beats_s), 0.5):
+    if not is_default(grid):
         return True
     # Steady music at 80 or 90 BPM locks to the default tempo too, but misses most of its bar lines.
     lines_s = np.array(grid.beats_s)[list(grid.downbeats)] - _NEAR_BAR_LINE_S

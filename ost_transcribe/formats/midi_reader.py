@@ -1,26 +1,25 @@
 """A Standard MIDI File as a piece, with a part for each track, channel and program."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
 
+from ost_transcribe.errors import InputError
 from ost_transcribe.formats import smf
-from ost_transcribe.formats.midi_fit import with_what_fits
+from ost_transcribe.formats.midi_fit import is_default, with_what_fits
 from ost_transcribe.formats.midi_playing import ChannelPlayer
 from ost_transcribe.formats.midi_time import Clock, read_grid, read_keys
 from ost_transcribe.formats.midi_writer import SAME_PART
 from ost_transcribe.formats.smf import Event, Meta, meta, meta_events
 from ost_transcribe.formats.text import read_bytes, read_start
-from ost_transcribe.music.chord import Chord
+from ost_transcribe.music.chord import Chord, Harmony
 from ost_transcribe.music.instruments import DRUMS, UNNAMED, instrument_of_program
 from ost_transcribe.music.notes import LONGEST_RECORDING_S, Note
 from ost_transcribe.music.piece import GENERATOR, Part, Piece
 
 _LARGEST_FILE_BYTES = 10_000_000
-_HARTE_LABEL = re.compile(r"N|[A-G][#b]*:[\w(),*#/]+")
 _CONDUCTOR_KINDS = (Meta.TEMPO, Meta.TIME_SIGNATURE, Meta.KEY_SIGNATURE)
 
 
@@ -54,8 +53,10 @@ def with_meant_bars_and_keys(piece: Piece, path: Path) -> Piece:
     """Return the piece of this file without the bars and keys that are only MIDI's defaults."""
     if not is_own_output(path):
         return with_what_fits(piece)
-    has_signature = meta(Meta.TIME_SIGNATURE, b"\4") in read_start(path)
-    return piece if has_signature else replace(piece, grid=None)
+    if meta(Meta.TIME_SIGNATURE, b"\4") not in read_start(path):
+        return replace(piece, grid=None)
+    # An editor that saves this tool's plain time again adds a signature.
+    return with_what_fits(piece) if piece.grid and is_default(piece.grid) else piece
 
 
 def read_parts(path: Path, *, pedal: bool) -> list[list[Note]]:
@@ -142,13 +143,21 @@ def _own_parts(found: list[tuple[int, Part]], tracks: list[list[Event]]) -> list
 
 
 def _chords(conductor: list[Event], clock: Clock, end: int) -> tuple[Chord, ...]:
-    """Return the chords that markers name, if every marker is a chord in Harte's syntax."""
+    """Return the chords that markers name in Harte's syntax."""
     markers = sorted(meta_events(conductor, Meta.MARKER), key=itemgetter(0))
-    labels = [(clock(tick), text.decode("latin-1")) for tick, text in markers]
-    if not all(_HARTE_LABEL.fullmatch(label) for _, label in labels):
+    texts = ((clock(tick), text.decode("latin-1")) for tick, text in markers)
+    labels = [(time_s, text) for time_s, text in texts if _is_chord(text)]
+    if not any(":" in label for _, label in labels):
         return ()
     return tuple(
         Chord(onset_s, offset_s, label)
         for (onset_s, label), (offset_s, _) in pairwise([*labels, (clock(end), "")])
         if onset_s < offset_s <= LONGEST_RECORDING_S
     )
+
+
+def _is_chord(text: str) -> bool:
+    try:
+        return Harmony.parse(text) is None or ":" in text  # a bare letter is a rehearsal mark
+    except InputError:
+        return False

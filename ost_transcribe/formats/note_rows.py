@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.cells import Cell, Row, cell_at, number, remove_grouping
@@ -13,7 +12,7 @@ from ost_transcribe.formats.instrument_names import instrument_called
 from ost_transcribe.music.instruments import DRUMS, UNNAMED, instrument_of_program
 from ost_transcribe.music.notes import DEFAULT_VELOCITY, Note, checked_note
 from ost_transcribe.music.piece import Part, Piece
-from ost_transcribe.music.pitch import A4_PITCH, STANDARD_A4_HZ
+from ost_transcribe.music.pitch import A4_PITCH, LOWEST_PITCH, STANDARD_A4_HZ
 
 Player = tuple[str, int | None]
 """What a row says of its instrument: a name, which may be empty, and a General MIDI program."""
@@ -73,33 +72,40 @@ def _choose(columns: list[Column], rows: list[Row]) -> dict[str, Column]:
 
 
 def _pitch_column(columns: list[Column], rows: list[Row]) -> Column:
+    """Return the first plainly named column of pitches, or else the only other that can be."""
     candidates = [column for column in columns if column.role in _PITCH_ROLES]
-    if not candidates[0].is_doubtful:
-        return candidates[0]
-    pitches = {column: _pitches(column, rows) for column in candidates}
-    readable = [column for column in candidates if pitches[column]]
+    pitches = {
+        column: [
+            _pitch_or_none(cell_at(cells, column.index), column.role)
+            for _, cells in rows[:_ROWS_COMPARED]
+        ]
+        for column in candidates
+    }
+    readable = [column for column in candidates if set(pitches[column]) - {None}]
+    if not readable or not readable[0].is_doubtful:
+        return (readable or candidates)[0]
     usable = [column for column in readable if not _counts_rows(pitches[column])]
-    if readable and not usable:
+    if not usable:
         raise InputError(f"the column {readable[0].name!r} counts the rows; {_HOW_TO_NAME}")
     for other in usable[1:]:
         if pitches[other] != pitches[usable[0]]:
             both = f"{usable[0].name!r} and {other.name!r}"
             raise InputError(f"both {both} could be the pitch; {_HOW_TO_NAME}")
-    return (usable or candidates)[0]
+    return usable[0]
 
 
-def _pitches(column: Column, rows: list[Row]) -> list[int]:
-    """Return the first rows' pitches, or none if the column holds something else."""
+def _pitch_or_none(cell: Cell, role: str) -> int | None:
     try:
-        cells = (cell_at(cells, column.index) for _, cells in islice(rows, _ROWS_COMPARED))
-        return [round(_pitch(cell, column.role) or 0) for cell in cells]
-    except (ValueError, OverflowError):
-        return []
+        pitch = _pitch(cell, role)
+    except InputError:
+        return None
+    return round(pitch) if pitch is not None and 0 <= pitch <= 127 else None
 
 
-def _counts_rows(values: list[int]) -> bool:
+def _counts_rows(pitches: list[int | None]) -> bool:
     """Return whether these are row numbers, perhaps of a table since sorted or thinned out."""
-    return len(set(values)) == len(values) and min(values) <= 2 < 1 + len(values)
+    numbers = [pitch for pitch in pitches if pitch is not None]
+    return len(set(numbers)) == len(numbers) and min(numbers) < LOWEST_PITCH
 
 
 def _note(values: dict[str, Cell], columns: dict[str, Column]) -> Note | None:

@@ -128,14 +128,16 @@ def parse(contents: bytes) -> MidiFile:
 
 def _parse_tracks(contents: bytes, position: int) -> Iterator[list[Event]]:
     """Yield the tracks, passing over other chunks and padding."""
-    while (start := contents.find(b"MTrk", position)) >= 0:
+    while position + 8 <= len(contents):
         name, size = struct.unpack_from(">4sI", contents, position)
-        if name != b"MTrk" and name.isalnum() and position + 8 + size <= len(contents):
-            position += 8 + size
-            continue
-        (size,) = struct.unpack_from(">I", contents, start + 4)
-        events, position = _parse_track(contents, start + 8, start + 8 + size)
-        yield events
+        start, end = position + 8, position + 8 + size
+        if name == b"MTrk":
+            events, position = _parse_track(contents, start, end)
+            yield events
+        elif name.isalnum() and end <= len(contents):
+            position = end
+        elif (position := contents.find(b"MTrk", position)) < 0:
+            return
 
 
 def _parse_track(data: bytes, at: int, stated_end: int) -> tuple[list[Event], int]:

@@ -36,6 +36,7 @@ WRITERS = {
 }
 """Functions from a piece to the file's contents."""
 LONGEST_PLAYBACK_S = 6 * 3600
+_MOST_PARTS = 1000
 
 
 def is_notes(path: Path) -> bool:
@@ -56,6 +57,8 @@ def read_as_written(path: Path, *, columns: str | None = None) -> Piece:
         piece: Piece = _load(READERS, path, "read notes from").read(path, columns)
         if sum(len(part.notes) for part in piece.parts) > MOST_NOTES:
             raise InputError(f"more than the limit of {MOST_NOTES:,} notes")
+        if len(piece.parts) > _MOST_PARTS:
+            raise InputError(f"more than the limit of {_MOST_PARTS:,} parts")
     return replace(piece, source=path)
 
 

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ost_transcribe.errors import InputError
 
@@ -20,7 +21,7 @@ def read_bytes(path: Path, *, most_bytes: int = LARGEST_NOTE_FILE_BYTES) -> byte
 
 def decode(contents: bytes) -> str:
     # Only digits and column names matter, so a title in another encoding may be garbled.
-    return contents.decode(json.detect_encoding(contents), errors="replace")
+    return normalize("NFKC", contents.decode(json.detect_encoding(contents), errors="replace"))
 
 
 def read_text(path: Path) -> str:

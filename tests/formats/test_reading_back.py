@@ -67,6 +67,13 @@ def test_a_nameless_part_in_plain_time_stays_so(suffix, notes, tmp_path):
     assert ([part.name for part in back.parts], back.grid, back.notes) == (["notes"], None, notes)
 
 
+def test_plain_time_that_an_editor_saved_again_has_no_bars(tmp_path):
+    midi = read(STORED / "notes-1-plain.mid").to_pretty_midi()
+    midi.write(str(tmp_path / "a.mid"))
+    assert b"ost-transcribe" in (tmp_path / "a.mid").read_bytes()
+    assert read(tmp_path / "a.mid").grid is None
+
+
 def test_a_mended_json_moves_the_note_to_the_other_part(tmp_path):
     SONG.save(path := tmp_path / "a.json")
     path.write_text(

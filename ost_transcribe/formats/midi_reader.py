@@ -15,7 +15,7 @@ from ost_transcribe.formats.midi_writer import SAME_PART
 from ost_transcribe.formats.smf import Event, Meta, meta, meta_events
 from ost_transcribe.formats.text import read_bytes, read_start
 from ost_transcribe.music.chord import Chord, Harmony
-from ost_transcribe.music.instruments import DRUMS, UNNAMED, instrument_of_program
+from ost_transcribe.music.instruments import DRUMS, PIANO, UNNAMED, instrument_of_program
 from ost_transcribe.music.notes import LONGEST_RECORDING_S, Note
 from ost_transcribe.music.piece import GENERATOR, Part, Piece
 
@@ -49,10 +49,10 @@ def is_own_output(path: Path) -> bool:
     return meta(Meta.TEXT, bytes([len(GENERATOR)]) + GENERATOR.encode()) in read_start(path)
 
 
-def with_meant_bars_and_keys(piece: Piece, path: Path) -> Piece:
-    """Return the piece of this file without the bars and keys that are only MIDI's defaults."""
+def as_meant(piece: Piece, path: Path) -> Piece:
+    """Return this file's piece with one pianist, and no bars or keys that are mere defaults."""
     if not is_own_output(path):
-        return with_what_fits(piece)
+        return with_what_fits(_with_hands_joined(piece))
     if meta(Meta.TIME_SIGNATURE, b"\4") not in read_start(path):
         return replace(piece, grid=None)
     # An editor that saves this tool's plain time again adds a signature.
@@ -66,6 +66,16 @@ def read_parts(path: Path, *, pedal: bool) -> list[list[Note]]:
         for part in read(path).parts
         if part.instrument.pitched and part.notes
     ]
+
+
+def _with_hands_joined(piece: Piece) -> Piece:
+    """Notation programs write a track for each of a piano's two staves."""
+    hands = [part for part in piece.parts if part.instrument == PIANO]
+    if len(hands) != 2 or len({(hand.program, hand.pedal) for hand in hands}) > 1:
+        return piece
+    both = replace(hands[0], notes=sorted(hands[0].notes + hands[1].notes))
+    parts = [both if part is hands[0] else part for part in piece.parts if part is not hands[1]]
+    return replace(piece, parts=parts)
 
 
 def _one_after_another(sequences: list[list[Event]]) -> list[list[Event]]:

@@ -14,6 +14,7 @@ from ost_transcribe.music.grid import Grid, Metre
 from ost_transcribe.music.key import Key
 
 _MOST_BEATS = 600_000  # a day at 400 BPM
+_SHORTEST_BEAT = 0.1
 
 
 class Clock:
@@ -50,12 +51,15 @@ def read_grid(midi: MidiFile, conductor: list[Event], clock: Clock, end: int) ->
     for start, stop, metre in bars:
         lengths[metre] += round(stop - start)
     metre = lengths.most_common(1)[0][0]
+    beat_ticks = metre.quarters_per_beat * midi.division
     beats: list[float] = []
     downbeats = []
     for start, stop, _ in bars:
-        count = max(round((stop - start) / midi.division / metre.quarters_per_beat), 1)
+        # What is left over becomes a short beat: the first of a pickup, and else the last.
+        count = max(math.ceil((stop - start) / beat_ticks - _SHORTEST_BEAT), 1)
+        origin = stop - count * beat_ticks if start == 0 else start
         downbeats.append(len(beats))
-        beats += [start + (stop - start) * beat / count for beat in range(count)]
+        beats += [start, *(origin + beat * beat_ticks for beat in range(1, count))]
     beats_s = tuple(map(clock, [*beats, bars[-1][1]]))
     return Grid(beats_s, (*downbeats, len(beats)), metre, usual_bpm(beats_s))
 

@@ -67,9 +67,9 @@ def read_piece(path: Path, *, columns: str | None = None) -> Piece:
     piece = read_as_written(path, columns=columns)
     if READERS[path.suffix.lower()] != "midi_reader":
         return piece
-    from ost_transcribe.formats.midi_reader import with_meant_bars_and_keys
+    from ost_transcribe.formats.midi_reader import as_meant
 
-    return with_meant_bars_and_keys(piece, path)
+    return as_meant(piece, path)
 
 
 def read_notes(path: Path, *, columns: str | None = None) -> list[Note]:

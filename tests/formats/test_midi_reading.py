@@ -194,3 +194,16 @@ def test_a_key_is_kept_unless_the_notes_contradict_it(stated, kept, tmp_path):
     scale = played(range(0, 7000, 500), (64, 66, 68, 69, 71, 73, 75))
     piece = read_piece(write(tmp_path / "a.mid", [meta(0, "key_signature", key=stated), scale]))
     assert [str(key) for _, key in piece.keys] == kept
+
+
+def test_a_pickup_of_a_beat_and_a_half_keeps_its_whole_beat(tmp_path):
+    conductor = meta(0, "time_signature", numerator=3, denominator=8)
+    conductor += meta(750, "time_signature", numerator=2, denominator=4)
+    grid = read_piece(write(tmp_path / "a.mid", [conductor, played(range(0, 2700, 250))])).grid
+    assert grid.beats_s == pytest.approx([0, 0.25, 0.75, 1.25, 1.75, 2.25, 2.75])
+    assert grid.downbeats == (0, 2, 4, 6)
+
+
+def test_a_track_for_each_hand_is_one_piano(tmp_path):
+    (part,) = read_piece(write(tmp_path / "a.mid", [key(72, 0, 9), key(48, 0, 9, 1)])).parts
+    assert [note.pitch for note in part.notes] == [48, 72]

@@ -1,6 +1,7 @@
 """Signs that a reference is this tool's own output, saved again by a program that lost its mark."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ost_transcribe.evaluation.pairing import Pair, is_tagged
 from ost_transcribe.formats.comparison import Comparison
@@ -22,14 +23,20 @@ def doubts(pair: Pair, comparison: Comparison, chords: tuple[Chord, ...]) -> Ite
         # Whoever names it `.notes` may have corrected it, and then most notes are still ours.
         if is_ours and _copied_share(comparison) >= (1 if is_tagged(path) else _COPIED_SHARE):
             yield f"{path.name} repeats the estimate's times, {_VERDICT}"
-        elif not is_tagged(path) and is_table(path) and header_of(path) == _FIRST_VERSIONS_COLUMNS:
-            yield (
-                f"{path.name} has the columns of this tool's own output; "
-                f"if it is ground truth, name it {path.stem}.notes{path.suffix}"
-            )
+        else:
+            yield from doubts_of_columns(path)
     for path in pair.reference.chords[:1]:
         if is_ours and not is_tagged(path) and _same_chords(chords, comparison.estimate.chords):
             yield f"{path.name} repeats the estimate's chords, {_VERDICT}"
+
+
+def doubts_of_columns(path: Path) -> Iterator[str]:
+    """Yield a warning for a table like those that this tool wrote before they had a mark."""
+    if not is_tagged(path) and is_table(path) and header_of(path) == _FIRST_VERSIONS_COLUMNS:
+        yield (
+            f"{path.name} has the columns of this tool's own output; "
+            f"if it is ground truth, name it {path.stem}.notes{path.suffix}"
+        )
 
 
 def _copied_share(comparison: Comparison) -> float:

@@ -80,9 +80,15 @@ def read_notes(path: Path, *, columns: str | None = None) -> list[Note]:
 
 def check_length(path: Path, *, start_s: float, end_s: float) -> None:
     """Refuse an output that cannot hold this stretch of a recording."""
-    if path.suffix.lower() == ".wav" and end_s - start_s > LONGEST_PLAYBACK_S:
+    if path.suffix.lower() == ".wav":
+        with blame(path):
+            check_playback(end_s - start_s)
+
+
+def check_playback(length_s: float) -> None:
+    if length_s > LONGEST_PLAYBACK_S:
         hours = LONGEST_PLAYBACK_S // 3600
-        raise InputError(f"{path}: playback is limited to {hours} hours; use --start and --end")
+        raise InputError(f"playback is limited to {hours} hours; use --start and --end")
 
 
 def is_own_output(path: Path) -> bool:

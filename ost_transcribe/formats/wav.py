@@ -2,11 +2,10 @@
 
 import struct
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
-from ost_transcribe.formats.suffixes import check_length
+from ost_transcribe.formats.suffixes import check_playback
 from ost_transcribe.formats.synthesiser import RATE_HZ, Tone, tones_of
 from ost_transcribe.music.piece import Piece
 
@@ -16,7 +15,7 @@ _PEAK = 0.95 * 32_767
 
 
 def encode(piece: Piece) -> bytes:
-    check_length(Path(".wav"), start_s=piece.start_s, end_s=piece.duration_s)
+    check_playback(piece.duration_s - piece.start_s)
     return b"".join(blocks(piece))
 
 

@@ -65,5 +65,7 @@ def test_memory_does_not_grow_with_the_length_and_the_limit_comes_first():
         assert tracemalloc.get_traced_memory()[1] < 15e6 < size
     finally:
         tracemalloc.stop()
-    with pytest.raises(InputError, match="6 hours"):
-        blocks_of(WAV, Transcription.of_notes([Note(0, 21_601, 60)]))
+    too_long = Transcription.of_notes([Note(0, 21_601, 60)])
+    for write in (too_long.encode, lambda path: blocks_of(path, too_long)):
+        with pytest.raises(InputError, match="6 hours"):
+            write(WAV)

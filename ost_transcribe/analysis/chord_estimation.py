@@ -1,5 +1,6 @@
 """The chords of a piece: a small network rates them on each beat, and Viterbi joins them up."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from importlib import resources
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ost_transcribe.analysis.chroma import Segments, chroma_features
+from ost_transcribe.analysis.chroma import Segments, chroma_features, note_rows
 from ost_transcribe.arrays import Floats
 from ost_transcribe.music.chord import NO_CHORD, QUALITIES, Chord, Harmony
 from ost_transcribe.music.key import Key, key_at
@@ -30,6 +31,8 @@ NO_CHORDS = "no chords were found; a tune alone has none"
 _CHANGE_COST = 2.0
 _INVERSION_COST = 0.7
 _SHORTEST_REST_S = 0.7
+_BLOCK_SEGMENTS = 768
+_MARGIN_SEGMENTS = 80  # as far as the features and the network see together
 
 
 def with_chords(piece: Piece, settings: Settings) -> Piece:
@@ -43,8 +46,8 @@ def with_chords(piece: Piece, settings: Settings) -> Piece:
 def estimate_chords(piece: Piece, network: "InferenceSession") -> tuple[Chord, ...]:
     """Return chords that cover the piece without gaps, spelt in its keys."""
     segments = Segments.of(piece)
-    features = chroma_features(piece, segments)
-    chord_scores, bass_scores = (out[0] for out in network.run(None, {"chroma": features[None]}))
+    blocks = _rated_blocks(note_rows(piece), segments, network)
+    chord_scores, bass_scores = map(np.concatenate, zip(*blocks, strict=True))
     path = viterbi(chord_scores, -_CHANGE_COST * (1 - np.eye(len(VOCABULARY), dtype=np.float32)))
     starts = np.flatnonzero(np.diff(path, prepend=-1))
     keys = piece.keys or ((0.0, Key(0, minor=False)),)
@@ -63,6 +66,17 @@ def _network() -> "InferenceSession":
     from ost_transcribe.methods.learned.runtime import open_session
 
     return open_session((resources.files(__package__) / MODEL_FILE).read_bytes())
+
+
+def _rated_blocks(
+    notes: Floats, segments: Segments, network: "InferenceSession"
+) -> Iterator[list[Floats]]:
+    """Yield the chords' and the bass's log probabilities, in blocks so that memory stays small."""
+    for start in range(0, len(segments), _BLOCK_SEGMENTS):
+        first = max(start - _MARGIN_SEGMENTS, 0)
+        block = segments.between(first, start + _BLOCK_SEGMENTS + _MARGIN_SEGMENTS)
+        outputs = network.run(None, {"chroma": chroma_features(notes, block)[None]})
+        yield [scores[0, start - first :][:_BLOCK_SEGMENTS] for scores in outputs]
 
 
 def _inversions(harmony: Harmony, bass_scores: Floats) -> list[Harmony]:

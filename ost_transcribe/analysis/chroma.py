@@ -37,16 +37,32 @@ class Segments:
         end = max(np.searchsorted(middles_s, max(n.offset_s for n in piece.notes)), first + 1)
         return cls(edges_s[first : end + 1], np.isin(np.arange(first, end), piece.grid.downbeats))
 
+    def __len__(self) -> int:
+        return len(self.on_downbeat)
 
-def chroma_features(piece: Piece, segments: Segments) -> Floats:
+    def between(self, first: int, end: int) -> "Segments":
+        return Segments(self.edges_s[first : end + 1], self.on_downbeat[first:end])
+
+
+def note_rows(piece: Piece) -> Floats:
+    """Return each pitched note's onset, offset, pitch and group: voice, bass or any other."""
+    groups = {VOICE: 0, BASS: 1}
+    return np.array(
+        [
+            (note.onset_s, note.offset_s, note.pitch, groups.get(part.instrument, 2))
+            for part in piece.parts
+            if part.instrument.pitched
+            for note in part.notes
+        ]
+    )
+
+
+def chroma_features(notes: Floats, segments: Segments) -> Floats:
     """Return (channels, segments, 12 pitch classes). Transposing the piece rolls the last axis."""
-    count = len(segments.on_downbeat)
+    count = len(segments)
     halves_s = np.interp(np.arange(2 * count + 1) / 2, np.arange(count + 1), segments.edges_s)
-    voice, bass, others = (_Roll(halves_s - _EARLY_S) for _ in range(3))
-    for part in piece.parts:
-        if part.instrument.pitched and part.notes:
-            roll = {VOICE: voice, BASS: bass}.get(part.instrument, others)
-            roll.add(np.array([(note.onset_s, note.offset_s, note.pitch) for note in part.notes]))
+    notes = notes[(notes[:, 1] >= halves_s[0]) & (notes[:, 0] <= halves_s[-1])]
+    voice, bass, others = (_Roll(notes[notes[:, 3] == n], halves_s - _EARLY_S) for n in range(3))
     accompaniment = np.maximum(others.sounding, bass.sounding)
     lowest = np.diff(np.maximum.accumulate(accompaniment, axis=1), axis=1, prepend=0)
     octaves = others.sounding.reshape(2 * count, -1, 12)
@@ -66,23 +82,16 @@ def chroma_features(piece: Piece, segments: Segments) -> Floats:
 class _Roll:
     """For each stretch and pitch, the share of the time that it sounds, and its onsets."""
 
-    def __init__(self, edges_s: Floats) -> None:
-        self._edges_s = edges_s
-        self.sounding = np.zeros((len(edges_s) - 1, _PITCHES), np.float32)
-        self.struck = np.zeros_like(self.sounding)
-
-    def add(self, notes: Floats) -> None:
-        """Take rows of onset, offset and pitch."""
-        count, pitches = len(self.sounding), notes[:, 2].round().astype(int).clip(0, _PITCHES - 1)
-        places = np.interp(notes[:, :2], self._edges_s, np.arange(count + 1))
+    def __init__(self, notes: Floats, edges_s: Floats) -> None:
+        count, pitches = len(edges_s) - 1, notes[:, 2].round().astype(int).clip(0, _PITCHES - 1)
+        places = np.interp(notes[:, :2], edges_s, np.arange(count + 1))
         rows, shares = places.astype(int), places % 1
         changes = np.zeros((count + 2, _PITCHES), np.float32)
         for side, sign in enumerate((1, -1)):
             np.add.at(changes, (rows[:, side], pitches), sign * (1 - shares[:, side]))
             np.add.at(changes, (rows[:, side] + 1, pitches), sign * shares[:, side])
-        self.sounding = np.maximum(
-            self.sounding, changes.cumsum(axis=0)[:count].round(3).clip(0, 1)
-        )
+        self.sounding = changes.cumsum(axis=0)[:count].round(3).clip(0, 1)
+        self.struck = np.zeros_like(self.sounding)
         np.add.at(self.struck, (rows[:, 0].clip(max=count - 1), pitches), 1)
 
 

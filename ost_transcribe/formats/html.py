@@ -47,9 +47,12 @@ def encode_comparisons(
         piece = comparison.estimate
         answered = [comparison.reference[index] for index, _ in comparison.matches]
         layers = [*comparison.layers(), Layer("answered", answered, BLUE, in_legend=False)]
+        # A reference of only drums, beats or chords says nothing about the notes.
+        compared = bool(scores["reference_notes"] or scores["estimated_notes"])
+        layers = layers if compared else part_layers(piece)
         total_s += piece.duration_s - piece.start_s if piece.sound else 0
         item = _item(name, piece, layers, embed=total_s <= MOST_EMBEDDED_S)
-        items.append(item | {"scores": scores})
+        items.append(item | {"scores": scores, "compared": compared})
     title = rows[0][0] if len(rows) == 1 else f"Evaluation of {len(rows)} files"
     return _page(title, items, left_out)
 

@@ -1,5 +1,6 @@
 """Tablature as plain text, in bars, with the chords above it."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -61,18 +62,19 @@ def _part_heading(part: Part) -> str:
 def _bars(part: Part, piece: Piece, grid: Grid) -> list[list[_Block]]:
     """Return each bar as a block for every column in it."""
     columns = _note_columns(part)
-    places = np.interp(list(columns), grid.beats_s, np.arange(len(grid.beats_s)))
     bars: list[dict[float, _Column]] = [defaultdict(_Column) for _ in grid.downbeats[1:]]
 
-    def bar_at(place: float) -> dict[float, _Column]:
-        return bars[np.searchsorted(grid.downbeats[1:-1], place + EARLY_BEATS, "right")]
+    def in_beats(times_s: list[float]) -> list[float]:
+        return np.interp(times_s, grid.beats_s, range(len(grid.beats_s))).tolist()
 
-    for place, column in zip(places.tolist(), columns.values(), strict=True):
+    def bar_at(place: float) -> dict[float, _Column]:
+        return bars[bisect(grid.downbeats, place + EARLY_BEATS, 1, len(bars)) - 1]
+
+    for place, column in zip(in_beats(list(columns)), columns.values(), strict=True):
         while place in bar_at(place):
             place += 1e-6
         bar_at(place)[place] = column
-    for chord in piece.chords:
-        place = float(np.interp(chord.onset_s, grid.beats_s, np.arange(len(grid.beats_s))))
+    for place, chord in zip(in_beats([c.onset_s for c in piece.chords]), piece.chords, strict=True):
         near = (other for other in bar_at(place) if abs(other - place) <= EARLY_BEATS)
         bar_at(place)[min(near, default=place)].chord = chord.symbol if chord.harmony else ""
     return [

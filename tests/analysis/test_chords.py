@@ -52,6 +52,11 @@ def test_every_kind_of_chord_is_named_on_its_bar(tmp_path):
     assert all(a.offset_s == b.onset_s for a, b in pairwise(chords))
 
 
+def test_a_long_piece_has_no_seams(tmp_path):
+    chart = dict(enumerate([*POP.values()] * 140))
+    assert [c.label for c in chords_of(strummed(chart), tmp_path, tempo=120)] == [*POP] * 140
+
+
 def test_passing_notes_lost_notes_and_stray_partials_change_nothing(tmp_path):
     scale = (67, 68, 70, 72, 74, 72, 70, 68, 67, 65, 63, 62, 63, 65, 67, 70, 72, 70, 68, 67, 68, 72)
     tune = [Note(step / 4, step / 4 + 0.24, pitch) for step, pitch in enumerate(scale)]

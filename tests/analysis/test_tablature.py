@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from ost_transcribe import Note, read
-from tests.programs import assert_refused, run
+from ost_transcribe import InputError, Note, read
+from tests.programs import run
 from tests.sounds import save_table
 
 STANDARD = (40, 45, 50, 55, 59, 64)
@@ -113,7 +113,8 @@ def test_only_guitars_and_basses_get_tablature(tmp_path):
     parts = read(source, capo=2).parts
     assert {p.name: p.capo for p in parts if p.notes[0].string} == {"guitar": 2, "bass": 0}
     source.write_text("onset,offset,pitch,instrument\n0,1,60,voice\n")
-    assert_refused(run("transcribe", source, "-o", tmp_path / "a.tab"), "needs a guitar or a bass")
+    with pytest.raises(InputError, match="needs a guitar or a bass"):
+        read(source).save(tmp_path / "a.tab")
 
 
 def test_a_files_own_tablature_stays_until_a_note_or_the_capo_changes(tmp_path):

@@ -326,6 +326,17 @@ def test_a_report_names_what_it_could_not_score_or_play(page, piece, tmp_path):
     expect(page.locator("#fader")).to_be_enabled()
 
 
+def test_a_reference_of_chords_alone_is_left_out_of_the_notes_mean(page, tmp_path):
+    for folder in ("truth", "guess"):
+        save_table(tmp_path / folder / "b.csv", PIECE_NOTES)
+    (tmp_path / "truth" / "a.chords.csv").write_text("onset,offset,label\n0,6,A:maj\n")
+    BAND.save(tmp_path / "guess" / "a.json")
+    report(page, tmp_path, tmp_path / "truth", tmp_path / "guess")
+    expect(page.locator("#facts")).to_contain_text("Chords 0.750")
+    expect(page.locator("#legend span")).to_have_text(["voice", "guitar", "drums"])
+    expect(page.locator("tfoot td").nth(1)).to_have_text("1.000")
+
+
 def test_a_report_of_an_excerpt_of_notes_shows_the_excerpt(page, piece, tmp_path):
     for folder in ("truth", "guess"):
         save_table(tmp_path / folder / "a.csv", PIECE_NOTES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ost_transcribe.analysis.chord_estimation import VOCABULARY
-from ost_transcribe.analysis.chroma import Segments, chroma_features
+from ost_transcribe.analysis.chroma import Segments, chroma_features, note_rows
 from ost_transcribe.arrays import Floats, Integers
 from ost_transcribe.music.chord import Chord, Harmony
 from ost_transcribe.music.piece import Piece
@@ -48,7 +48,7 @@ def example_of(piece: Piece) -> Example:
     middles_s = 0.55 * segments.edges_s[:-1] + 0.45 * segments.edges_s[1:]
     places = np.searchsorted([chord.onset_s for chord in piece.chords[1:]], middles_s)
     labels = np.array([_labels(chord) for chord in piece.chords])[places]
-    return Example(chroma_features(piece, segments).astype(np.float16), labels)
+    return Example(chroma_features(note_rows(piece), segments).astype(np.float16), labels)
 
 
 def _labels(chord: Chord) -> tuple[int, int]:

@@ -13,7 +13,7 @@ function addChild(parent, tag, properties = {}) {
 }
 
 /** Parts get buttons to mute them or play them alone, which call `onChange`. */
-function showLegend(container, { layers, scores }, onChange) {
+function showLegend(container, { layers, compared }, onChange) {
   const pressed = { Mute: new Set(), Solo: new Set() };
 
   function addToggle(entry, layer, action) {
@@ -33,9 +33,9 @@ function showLegend(container, { layers, scores }, onChange) {
   container.replaceChildren();
   for (const layer of layers.filter(({ inLegend }) => inLegend)) {
     const entry = addChild(container, "li");
-    const isPart = !scores && layers.length > 1;
-    const count = layer.count.toLocaleString("en");
-    const counted = scores || layer.name === "notes" ? `${count} ${layer.name}` : `${layer.name}, ${count} notes`;
+    const isPart = !compared && layers.length > 1;
+    const noun = compared || layer.name === "notes" ? layer.name : `${layer.name} notes`;
+    const counted = `${layer.count.toLocaleString("en")} ${noun}`;
     const label = addChild(entry, "span", { textContent: isPart ? layer.name : counted });
     label.classList.toggle("hollow", layer.hollow);
     label.style.setProperty("--colour", layer.colour);

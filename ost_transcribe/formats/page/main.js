@@ -23,14 +23,11 @@ function show(data) {
   player.load(item);
   view.load(item);
   showLegend(element("legend"), item, layersChanged);
-  const scores = COLUMNS.filter((column) => column.isMeasure && item.scores);
-  const facts = scores.map(({ title, read }) => `${title} ${read(item).toFixed(3)}`);
-  element("facts").textContent = [...(item.scores ? facts : item.facts), item.whyNoRecording]
-    .filter(Boolean)
-    .join(" · ");
+  const facts = [...(item.scores ? measuresOf(item) : item.facts), item.whyNoRecording];
+  element("facts").textContent = facts.filter(Boolean).join(" · ");
   element("name").textContent = item.name;
   element("fader").disabled = !item.recording;
-  element("hear-label").hidden = !item.scores;
+  element("hear-label").hidden = !item.compared;
   URL.revokeObjectURL(element("midi").href);
   Object.assign(element("midi"), { href: blobUrl(item.midi, "audio/midi"), download: item.midiName });
 }
@@ -45,7 +42,7 @@ function obeyControls() {
   player.speed = Number(element("speed").value);
   player.balance = Number(element("fader").value);
   player.loop = element("loop").checked ? (selection ?? [item.start, item.end]) : null;
-  if (item.scores && hearing !== element("hear").value) {
+  if (item.compared && hearing !== element("hear").value) {
     hearing = element("hear").value;
     for (const layer of item.layers) layer.heard = HEARD_IN_REPORT[hearing](layer);
     layersChanged();

@@ -134,7 +134,7 @@ class Roll {
     const [view, pen, { layer }] = [this.#view, this.#pen, note];
     // A hollow note hides what is behind it, and leaves a strip of that showing beneath.
     if (layer.hollow && height > 6) height *= 0.8;
-    if (!(crowded || layer.dimmed || view.item.scores)) pen.globalAlpha = 0.6 + note.velocity / 320;
+    if (!(crowded || layer.dimmed || view.item.compared)) pen.globalAlpha = 0.6 + note.velocity / 320;
     pen.fillStyle = layer.colour;
     pen.fillRect(crowded ? Math.round(x) : x, y, width, height);
     if (crowded || layer.dimmed || layer.isDrums) return;

@@ -99,8 +99,8 @@ def _draw_bar_lines(axes: Axes, piece: Piece) -> None:
         bars_s = np.take(piece.grid.beats_s, piece.grid.downbeats)
         bars_s = bars_s[(bars_s >= left_s) & (bars_s <= right_s)]
         if len(bars_s) <= _MOST_BARS_IN_A_ROW:
-            lines = {"transform": axes.get_xaxis_transform(), "linewidth": 0.6, "zorder": 0.8}
-            axes.vlines(bars_s, 0, 1, "#00000060", **lines)
+            whole_height = axes.get_xaxis_transform()
+            axes.vlines(bars_s, 0, 1, "#0006", transform=whole_height, linewidth=0.6, zorder=0.8)
 
 
 def _draw_chords(axes: Axes, piece: Piece) -> None:

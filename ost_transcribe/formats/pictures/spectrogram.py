@@ -28,7 +28,8 @@ _FRONT_END = FrontEnd(window_samples=(2048,), fft_sizes=(4096,))
 def draw_spectrogram(piece: Piece, rows: list[Axes], row_s: float) -> None:
     """Fill each row with its `row_s` seconds, if there is a recording that can be decoded."""
     stride = max(round(row_s / HOP_S / _COLUMNS_PER_ROW), 1)
-    column_s, bands_db = stride * HOP_S, np.zeros(0)
+    column_s = stride * HOP_S
+    bands_db: Floats = np.zeros(0)
     if piece.sound:
         with suppress(InputError):
             bands_db = _bands_db(piece.sound.chunks(SAMPLE_RATE_HZ), stride, piece.tuning_hz)

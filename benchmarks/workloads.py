@@ -1,4 +1,4 @@
-"""Inputs for the speed benchmarks, made from the labelled recordings."""
+"""Inputs for the speed benchmarks, made from the labelled recordings and songs."""
 
 from pathlib import Path
 
@@ -9,21 +9,24 @@ import soxr
 
 from benchmarks.recordings import load_clips
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.file import FileRecording
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
+from ost_transcribe.formats.suffixes import is_audio
 
 RATE_HZ = 44_100
+_SONG_SETS = ("band", "genres", "released")
 _OPTIONS = {"aac": {"b": "192000"}, "libmp3lame": {"flags": "+qscale", "global_quality": "236"}}
 
 
 class Workloads:
     """Writes each input into `folder` on first use. Medleys are 44.1 kHz stereo."""
 
-    def __init__(self, recordings: Path, folder: Path) -> None:
-        self._clips, self._folder = load_clips(recordings), folder
+    def __init__(self, recordings: Path, songs: Path, folder: Path) -> None:
+        self._clips, self._songs, self._folder = load_clips(recordings), songs, folder
         np.random.default_rng(0).shuffle(self._clips)
 
     def wav(self, seconds: int, kind: str = "") -> Path:
-        """Return a medley of the sets whose names start with `kind`."""
+        """Return a medley of the sets whose names start with `kind`, or of the "songs"."""
         path = self._folder / f"{kind}{seconds}.wav"
         if not path.exists():
             medley = self._medley(kind)
@@ -77,9 +80,13 @@ class Workloads:
         return path
 
     def _medley(self, kind: str) -> Floats:
-        mono = np.concatenate(
-            [c.samples for c in self._clips if c.path.parent.name.startswith(kind)]
-        )
+        if kind == "songs":
+            paths = sorted(p for name in _SONG_SETS for p in (self._songs / name).iterdir())
+            sounds = [FileRecording(path).samples() for path in paths if is_audio(path)]
+            np.random.default_rng(0).shuffle(sounds)
+        else:
+            sounds = [c.samples for c in self._clips if c.path.parent.name.startswith(kind)]
+        mono = np.concatenate(sounds)
         return np.outer(
             soxr.resample(mono, SAMPLE_RATE_HZ, RATE_HZ), np.array([0.9, 0.7], np.float32)
         )

@@ -52,7 +52,9 @@ def main(
 ) -> None:
     work.mkdir(parents=True, exist_ok=True)
     inputs = Workloads(recordings, songs, work.absolute())
-    jobs = _headline_jobs(inputs) | ({} if headlines else _other_jobs(inputs, recordings.absolute()))
+    jobs = _headline_jobs(inputs) | (
+        {} if headlines else _other_jobs(inputs, recordings.absolute())
+    )
     measure_peer = cache(lambda paths: _measure([peer, _OUT, *paths], runs))
     rows = {}
     for name, job in jobs.items():

@@ -30,6 +30,7 @@ class Calibration:
     played_pitches: list[int]
     """The pitch of each note that was measured."""
     left_out: list[str]
+    warnings: list[str]
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         check_writable(Path(path), force=force)
@@ -83,4 +84,5 @@ def calibrate(
         sensitivity={m: fit.sensitivity for m, fit in fits.items() if fit.sensitivity is not None},
         cue_weights={m: fit.cue_weights for m, fit in fits.items() if fit.cue_weights is not None},
     )
-    return Calibration(fitted, fits, pitches, left_out)
+    warnings = [warning for take in usable for warning in take.warnings]
+    return Calibration(fitted, fits, pitches, left_out, warnings)

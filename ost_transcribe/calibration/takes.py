@@ -15,6 +15,7 @@ from ost_transcribe.errors import InputError, blame
 from ost_transcribe.evaluation.annotation import read_agreed
 from ost_transcribe.evaluation.metrics import note_f_measure
 from ost_transcribe.evaluation.pairing import Pair, pair_folders
+from ost_transcribe.evaluation.provenance import doubts_of_columns
 from ost_transcribe.formats.suffixes import is_audio
 from ost_transcribe.music.notes import Note
 from ost_transcribe.music.pitch import parse_pitch, pitch_name
@@ -34,6 +35,7 @@ class Take:
     notes: list[Note]
     a4_hz: float
     has_reference: bool
+    warnings: tuple[str, ...] = ()
 
 
 def load_takes(folder: Path, *, columns: str | None, pedal: bool) -> tuple[list[Take], list[str]]:
@@ -74,7 +76,8 @@ def _piece(pair: Pair, columns: str | None, pedal: bool) -> Take:
         raise InputError(
             f"{pair.recording}: does not sound like its reference, {pair.references[0].name}"
         )
-    return Take(samples, notes, estimate_a4_hz([samples]), has_reference=True)
+    doubts = tuple(doubts_of_columns(pair.references[0]))
+    return Take(samples, notes, estimate_a4_hz([samples]), has_reference=True, warnings=doubts)
 
 
 def _single_note(path: Path) -> Take:

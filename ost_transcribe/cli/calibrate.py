@@ -76,6 +76,8 @@ def calibrate(takes: Path, output: Path, plot: Path | None, force: bool, **optio
     if plot:
         figure = draw_dictionary(calibration.dictionary, calibration.played_pitches)
         write_atomically(plot, encode_figure(figure, plot.suffix), force=force)
+    for warning in calibration.warnings:
+        say(f"warning: {warning}")
     for reason in calibration.left_out:
         say(f"left out: {reason}")
     click.echo(f"{_pitch_table(calibration)}\n\n{_method_table(calibration)}")

@@ -1,71 +1,56 @@
-"""Beat, downbeat and key scores: from exact notes, and from the guitar recordings."""
+"""Beat and downbeat F for each folder of NAME.beats.csv files, with and without hints.
 
-from collections.abc import Iterable
+Beside each table lies NAME.flac, which is transcribed, or NAME.mid. A table has a row of time and
+count for each beat, counted from 1.
+"""
+
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
-import librosa
 import mir_eval
 import numpy as np
 
-from benchmarks.annotated_scores import Annotated, guitar_performances, played_scores
 from benchmarks.tables import print_table
-from ost_transcribe import transcribe
-from ost_transcribe.analysis.grid_estimation import estimate_grid
-from ost_transcribe.analysis.key_estimation import estimate_key
+from ost_transcribe import Settings, transcribe
+from ost_transcribe.analysis.timing import with_grid
 from ost_transcribe.arrays import Floats
+from ost_transcribe.music.piece import Piece
 
 
 @click.command(help=__doc__)
-@click.argument("scores", type=Path)
-@click.argument("recordings", type=Path)
-def main(scores: Path, recordings: Path) -> None:
+@click.argument("folders", nargs=-1, required=True, type=Path)
+def main(folders: tuple[Path, ...]) -> None:
     rows = {}
-    for kind in ("comp", "solo"):
-        clips = sorted((recordings / "guitar").glob(f"*_{kind}.flac"))
-        truth = list(guitar_performances(recordings / "guitar", f"*_{kind}"))
-        heard = [
-            replace(one, notes=transcribe(clip).notes)
-            for one, clip in zip(truth, clips, strict=True)
-        ]
-        rows[f"guitar {kind}, from audio"] = _scores(heard)
-        by_librosa = [
-            _f_measure(one.beats_s, _librosa_beats_s(clip))
-            for one, clip in zip(truth, clips, strict=True)
-        ]
-        rows[f"guitar {kind}, librosa's tracker"] = [len(clips), np.mean(by_librosa), None, None]
-        rows[f"guitar {kind}, from notes"] = _scores(
-            guitar_performances(scores / "guitarset", f"*_{kind}")
-        )
-    rows["scores, steady"] = _scores(played_scores(scores, drift=0))
-    rows["scores, tempo drifting by 12%"] = _scores(played_scores(scores, drift=0.12))
-    print_table(["input", "pieces", "beat F", "downbeat F", "key signature"], rows)
+    for folder in folders:
+        scores = np.array([_clip_scores(table) for table in sorted(folder.glob("*.beats.csv"))])
+        rows[folder.name] = [len(scores), *scores.mean(axis=0)]
+    columns = ["beat F", "downbeat F", "warned", "beat F, --tempo-near", "downbeat F, --tempo-near"]
+    print_table(["music", "clips", *columns], rows)
 
 
-def _scores(pieces: Iterable[Annotated]) -> list[object]:
-    beats, downbeats, keys = [], [], []
-    for piece in pieces:
-        grid = estimate_grid(piece.notes, None, None)
-        beats_s = np.array(grid.beats_s if grid else [])
-        beats.append(_f_measure(piece.beats_s, beats_s))
-        if piece.downbeats_s is not None:
-            downbeats.append(
-                _f_measure(piece.downbeats_s, beats_s[list(grid.downbeats if grid else [])])
-            )
-            keys.append(estimate_key(piece.notes).sharps % 12 == piece.sharps)
-    return [len(beats), *(np.mean(part) if part else None for part in (beats, downbeats, keys))]
+def _clip_scores(table: Path) -> list[float]:
+    truth = np.loadtxt(table, delimiter=",", skiprows=1)
+    stem = str(table).removesuffix(".beats.csv")
+    source = next(path for suffix in (".flac", ".mid") if (path := Path(stem + suffix)).exists())
+    piece = replace(transcribe(source), grid=None, warnings=())
+
+    def found(**hints: Any) -> Piece:
+        return with_grid(piece, Settings(needs_bars=True, **hints))
+
+    unaided, aided = found(), found(tempo_near=60 / np.median(np.diff(truth[:, 0])))
+    return [*_f_measures(truth, unaided), bool(unaided.warnings), *_f_measures(truth, aided)]
 
 
-def _f_measure(reference_s: Floats, estimate_s: Floats) -> float:
-    """Return mir_eval's score over the annotated stretch: a tempo map runs on to a bar line."""
-    within = (estimate_s > reference_s[0] - 0.1) & (estimate_s < reference_s[-1] + 0.1)
-    return mir_eval.beat.f_measure(reference_s, estimate_s[within]) if within.any() else 0.0
-
-
-def _librosa_beats_s(clip: Path) -> Floats:
-    samples, rate_hz = librosa.load(clip)
-    return librosa.beat.beat_track(y=samples, sr=rate_hz, units="time")[1]
+def _f_measures(truth: Floats, piece: Piece) -> list[float]:
+    """Return mir_eval's scores, from 5 s on to the end of the last note."""
+    assert piece.grid
+    beats_s = np.array(piece.grid.beats_s)
+    end_s = max(note.offset_s for part in piece.parts for note in part.notes)
+    pairs = (truth[:, 0], beats_s), (truth[truth[:, 1] == 1, 0], beats_s[[*piece.grid.downbeats]])
+    trim = mir_eval.beat.trim_beats
+    return [mir_eval.beat.f_measure(trim(true), trim(own[own < end_s])) for true, own in pairs]
 
 
 if __name__ == "__main__":

@@ -1,63 +1,65 @@
-"""Giving a piece the tempo, metre and quantising that the user asked for."""
+"""Giving a piece its bars, with whatever the user knows about them."""
 
 from dataclasses import replace
 
-import numpy as np
-
-from ost_transcribe.analysis.grid_estimation import COMMON_TIME, estimate_grid, steady_grid
-from ost_transcribe.music.grid import Grid, parse_quantize
-from ost_transcribe.music.notes import Note
+from ost_transcribe.analysis.beat_tracking.features import OFFSET, OnsetGroups, note_table
+from ost_transcribe.analysis.beat_tracking.tracker import metre_at, track_beats
+from ost_transcribe.analysis.grid_building import completed_grid, even_beats
+from ost_transcribe.analysis.quantising import quantised as quantised
+from ost_transcribe.music.grid import Grid, Hints, Metre
 from ost_transcribe.music.piece import Piece
 from ost_transcribe.settings import Settings
 
 NO_PULSE = (
     "no steady pulse was found, so the time is plain and any bars are a guess; try --tempo BPM"
 )
+DOUBTFUL_BARS = "the bars are a guess; --metre, --tempo-near and --first-beat can set them right"
 
-
-_PLAIN_BPM = 120
+_PLAIN_BPM, _COMMON_TIME = 120, Metre(4, 4)
+_FEWEST_GROUPS = 6
+_LEAST_BEAT_CONFIDENCE = 0.5
+_LEAST_BAR_CONFIDENCE = 0.4
 
 
 def with_grid(piece: Piece, settings: Settings) -> Piece:
-    """Return the piece with the bars that were asked for, or with a warning that it has none."""
-    if not settings.wants_grid:
-        return piece
-    notes, metre, first_beat_s = piece.notes, settings.given_metre, settings.first_beat
-    if bpm := settings.fixed_bpm:
-        return replace(piece, grid=steady_grid(notes, bpm, metre, first_beat_s))
-    if grid := estimate_grid(notes, metre, first_beat_s):
-        return replace(piece, grid=grid)
-    if settings.needs_bars:  # a doubtful pulse reads better than an arbitrary one
-        grid = estimate_grid(notes, metre, first_beat_s, insist=True)
-        grid = grid or steady_grid(notes, _PLAIN_BPM, metre or COMMON_TIME, None)
-    return replace(piece, grid=grid, warnings=piece.warnings + (NO_PULSE,) * bool(notes))
-
-
-def quantised(piece: Piece, settings: Settings) -> Piece:
-    if not (settings.quantize and (grid := piece.grid)):
-        return piece
-    step_quarters = parse_quantize(settings.quantize)
-    return piece.map_parts(lambda p: replace(p, notes=_quantise(p.notes, grid, step_quarters)))
-
-
-def _quantise(notes: list[Note], grid: Grid, step_quarters: float) -> list[Note]:
-    """Return the notes snapped to steps that are counted from each bar line."""
-    step = step_quarters / grid.metre.quarters_per_beat
-    bars = zip(grid.downbeats, grid.downbeats[1:], strict=False)
-    lines = np.concatenate(
-        [*(np.arange(start, end - 1e-9, step) for start, end in bars), [grid.downbeats[-1]]]
+    """Return the piece with the bars that were asked for, and a warning where they are a guess."""
+    hints = Hints(
+        fixed_bpm=settings.fixed_bpm,
+        near_bpm=settings.tempo_near,
+        tempo_factor=settings.tempo_factor,
+        metre=settings.given_metre,
+        downbeat_s=settings.first_beat,
     )
-    lines_s = np.interp(lines, np.arange(len(grid.beats_s)), grid.beats_s)
-    borders_s = (lines_s[1:] + lines_s[:-1]) / 2
-    starts = np.searchsorted(borders_s[:-1], [note.onset_s for note in notes])
-    ends = np.maximum(np.searchsorted(borders_s, [note.offset_s for note in notes]), starts + 1)
-    snapped: list[Note] = []
-    next_start: dict[float, int] = {}
-    for note, start, end in reversed(list(zip(notes, starts, ends, strict=True))):
-        end = min(end, next_start.get(note.pitch, end))
-        if end > start:  # two strikes of a key that land on one step become one
-            snapped.append(
-                replace(note, onset_s=float(lines_s[start]), offset_s=float(lines_s[end]))
-            )
-            next_start[note.pitch] = start
-    return sorted(snapped)
+    unasked = settings.tempo is None and hints == Hints()
+    if not settings.wants_grid or (piece.grid and (unasked or piece.grid.hints == hints)):
+        return piece
+    if NO_PULSE in piece.warnings and hints == Hints() and not settings.needs_bars:
+        return piece
+    grid, warning = _find_grid(piece, hints)
+    if warning == NO_PULSE and hints == Hints() and not settings.needs_bars:
+        grid = None
+    warnings = [each for each in piece.warnings if each not in (NO_PULSE, DOUBTFUL_BARS)]
+    return replace(piece, grid=grid, warnings=(*warnings, warning) if warning else (*warnings,))
+
+
+def _find_grid(piece: Piece, hints: Hints) -> tuple[Grid | None, str | None]:
+    notes = note_table(piece.parts)
+    groups, end_s = OnsetGroups(notes), float(notes[:, OFFSET].max(initial=0))
+    enough = len(groups.firsts) >= _FEWEST_GROUPS
+    if hints.fixed_bpm or not enough:
+        bpm = hints.fixed_bpm or hints.near_bpm or _PLAIN_BPM
+        metre = hints.metre or (metre_at(groups, 60 / bpm) if enough else _COMMON_TIME)
+        first_s = float(notes[0, 0]) if len(notes) else 0.0
+        downbeat_s = first_s if hints.downbeat_s is None else hints.downbeat_s
+        beats = even_beats(bpm, metre, downbeat_s, first_s, first_s)
+        guessed = len(notes) and not hints.fixed_bpm
+        return completed_grid(beats, metre, end_s, hints), NO_PULSE if guessed else None
+
+    asked = hints
+    if piece.grid and piece.grid.hints is None and hints.tempo_factor != 1:
+        asked = replace(hints, near_bpm=piece.grid.bpm * hints.tempo_factor, tempo_factor=1)
+    tracked = track_beats(groups, asked)
+    grid = completed_grid(tracked.beats, tracked.metre, end_s, hints)
+    if tracked.beat_confidence < _LEAST_BEAT_CONFIDENCE:
+        return grid, NO_PULSE if hints == Hints() else DOUBTFUL_BARS
+    return grid, DOUBTFUL_BARS if tracked.bar_confidence < _LEAST_BAR_CONFIDENCE else None

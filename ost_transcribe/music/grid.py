@@ -1,7 +1,7 @@
 """Metres, and the grid of beats and bars that lies over a piece."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ost_transcribe.errors import InputError
 
@@ -40,6 +40,17 @@ class Metre:
 
 
 @dataclass(frozen=True)
+class Hints:
+    """What the user knows about the bars."""
+
+    fixed_bpm: float | None = None
+    near_bpm: float | None = None
+    tempo_factor: float = 1.0
+    metre: Metre | None = None
+    downbeat_s: float | None = None
+
+
+@dataclass(frozen=True)
 class Grid:
     """Beats from time zero to past the last note. Those before the music fill the lead-in."""
 
@@ -49,6 +60,8 @@ class Grid:
     metre: Metre
     bpm: float
     """The music's usual tempo."""
+    hints: Hints | None = field(default=None, repr=False, compare=False)
+    """What it was found with. None for a file's own bars."""
 
 
 def parse_quantize(text: int | str) -> float:

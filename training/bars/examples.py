@@ -20,7 +20,7 @@ from ost_transcribe.analysis.beat_tracking.features import (
 )
 from ost_transcribe.arrays import Floats, Integers
 from ost_transcribe.music.grid import Metre
-from ost_transcribe.music.instruments import DRUMS, PIANO, VOICE
+from ost_transcribe.music.instruments import DRUM_KIT, DRUMS, PIANO, VOICE
 from training.bars.mishearing import misheard
 from training.bars.passages import LENGTH, START, Library, Passage
 from training.bars.playing import PLACE, Performance, play_score, play_to_pulse
@@ -33,7 +33,7 @@ _SCORES = {
     "chopin": (9, 1.3),
     "polish": (15, 1.1),
     "polish ensembles": (4, 1.0),
-    "mutopia": (15, 0.8),
+    "mutopia": (12, 0.8),
     "lieder": (11, 1.1),
     "quartets": (12, 0.9),
     "guitar scores": (2, 0.9),
@@ -41,6 +41,7 @@ _SCORES = {
 _TO_A_PULSE = {"arranged": 22, "bands": 5, "grooves": 4, "guitarists": 4}
 _SHARES = {name: share for name, (share, _) in _SCORES.items()} | _TO_A_PULSE
 _CHOICES_OF_PARTS = {"all": 56, "tune": 12, "one": 15, "drums": 2, "no drums": 10, "fewer": 5}
+_KICK = DRUM_KIT[0].key
 _ON_BEAT_S, _ON_BEAT = 0.07, 0.1
 _DRUMS, _PIANO, _VOICE = map(ROLES.index, (DRUMS, PIANO, VOICE))
 
@@ -88,6 +89,8 @@ class Examples:
             severity = chance.weighted({0: 5, 0.1: 3, 0.25: 1.5, 0.6: 0.5})
         else:
             period_s = passage.period_s * np.exp(chance.normal(0, 0.08))
+            if name == "arranged" and chance.happens(0.35):
+                _anticipate(notes, METRES[passage.metre], chance)
             played = play_to_pulse(notes, passage.metre, period_s, chance)
             severity = chance.weighted({0: 1.5, 0.3: 3, 0.7: 3, 1.1: 2.5})
             severity *= 0.5 if name in ("grooves", "guitarists") else 1
@@ -133,6 +136,18 @@ def _excerpt(notes: Floats, metre: int, chance: Chance) -> Floats:
     notes[:, START] -= notes[0, START] // METRES[metre].beats * METRES[metre].beats
     notes[:, LENGTH] = np.minimum(notes[:, LENGTH], 16)
     return notes
+
+
+def _anticipate(notes: Floats, metre: Metre, chance: Chance) -> None:
+    """Have the band play one beat of every bar or two an eighth early, as pop does."""
+    cycle = metre.beats * chance.one_of((1, 2, 2))
+    pushed = chance.one_of((0, metre.beats, metre.beats // 2)) % cycle
+    early = 1 / 3 if metre.units_per_beat == 3 else chance.one_of((0.5, 0.5, 0.25))
+    distances = (notes[:, START] - pushed + 0.1) % cycle
+    joins = (notes[:, ROLE] != _DRUMS) | ((notes[:, PITCH] == _KICK) & chance.happens(0.5))
+    moved = joins & (distances < 0.2) & (notes[:, START] > 1)
+    notes[moved, START] -= early
+    notes[moved, LENGTH] += early
 
 
 def _counted_otherwise(performance: Performance, chance: Chance) -> Performance:

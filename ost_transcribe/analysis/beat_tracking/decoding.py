@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ost_transcribe.analysis.beat_tracking.features import MOST_BEATS, PERIODS_S, PHASES
-from ost_transcribe.analysis.beat_tracking.network import Activations
+from ost_transcribe.analysis.beat_tracking.features import PERIODS_S, PHASES
+from ost_transcribe.analysis.beat_tracking.evidence import Beats, Evidence
 from ost_transcribe.arrays import Floats, Integers
 
 _LEAST_BEAT_CHANCE = 0.01
@@ -22,16 +22,9 @@ _PHASE_WEIGHT = 1.0
 _COUNT_WEIGHT = 1.0
 _PERIOD_WEIGHT = 0.5
 _STRAYING_COST = 2.0
-_CHANGE_COST, _CHANGE_SCALE = 1.5, 0.12
+_CHANGE_COST = 1.5
+_USUAL_CHANGE, _RUBATO_WEIGHT = 0.05, 1.0
 _UNCOVERED_COST = 3.0
-_PHASE_BLUR = 1.0
-_FLOOR = 0.02
-
-
-class Beats(NamedTuple):
-    times_s: Floats
-    counts: Integers
-    """Each beat's place in its bar, from 0."""
 
 
 class _Steps(NamedTuple):
@@ -43,51 +36,29 @@ class _Steps(NamedTuple):
     scores: Floats
 
 
-def count_scores(heard: Activations, bar: int) -> Floats:
-    """Return each group's log chance of being in each beat of a bar, against its best."""
-    chances = heard.count[:, :bar]
-    if bar > MOST_BEATS:  # the network knows no such bars, but still hears where they start
-        later = np.repeat((1 - chances[:, :1]) / (MOST_BEATS - 1), bar - 1, axis=1)
-        chances = np.hstack([chances[:, :1], later])
-    return _against_best(chances)
-
-
-def decode(
-    times_s: Floats, heard: Activations, periods_s: Floats, bar: int, downbeat: int | None = None
-) -> Beats:
-    """Return two beats or more, in bars of `bar` beats. The group `downbeat` has to start one."""
-    odds = np.log(heard.beat + 1e-4) - np.log(1.0001 - heard.beat)
-    counts = _COUNT_WEIGHT * count_scores(heard, bar)
+def decode(evidence: Evidence, downbeat: int | None = None) -> Beats:
+    """Return two beats or more, in whole bars. The group `downbeat` has to start one."""
+    odds, counts = evidence.beat.copy(), _COUNT_WEIGHT * evidence.count
     if downbeat is not None:
-        odds[downbeat], counts[downbeat] = 1e3, -1e4 * (np.arange(bar) > 0)
+        odds[downbeat], counts[downbeat] = 1e3, -1e4 * (np.arange(evidence.bar) > 0)
     possible = np.flatnonzero(odds >= min(np.log(_LEAST_BEAT_CHANCE), np.sort(odds)[-2]))
-    # A run of quick notes is no more evidence than one long note.
-    weights = np.sqrt(np.minimum(np.diff(times_s, append=np.inf) / periods_s, 1))
-    steps = _likely_steps(times_s, odds, possible, heard.period, periods_s)
+    steps = _likely_steps(evidence, odds, possible)
     scores = steps.scores[..., None] + _placing_scores(
-        times_s, possible, steps, weights[:, None] * _phase_scores(heard), weights[:, None] * counts
+        evidence.times_s, possible, steps, _PHASE_WEIGHT * evidence.phase, counts
     )
-    uncovered = np.cumsum(np.maximum(odds, 0) + _UNCOVERED_COST * weights)
+    uncovered = np.cumsum(np.maximum(odds, 0) + _UNCOVERED_COST * evidence.weights)
     before = np.append(0, uncovered)[possible]
     ending = (uncovered[possible] - uncovered[-1] + np.minimum(odds[possible], 0))[:, None]
-    return _best_path(times_s[possible], steps, scores, -before, ending + counts[possible])
+    changes = steps.log_periods[steps.origins] - steps.log_periods[..., None]
+    usual_change = _USUAL_CHANGE + _RUBATO_WEIGHT * evidence.rubato
+    costs = _CHANGE_COST * np.log1p((changes / usual_change) ** 2)
+    ends = -before, ending + counts[possible]
+    return _best_path(evidence.times_s[possible], steps, scores, costs[..., None], *ends)
 
 
-def _against_best(chances: Floats) -> Floats:
-    return np.log((chances + _FLOOR) / (chances.max(axis=1, keepdims=True) + _FLOOR))
-
-
-def _phase_scores(heard: Activations) -> Floats:
-    places = np.arange(PHASES)
-    distances = (places[:, None] - places + PHASES / 2) % PHASES - PHASES / 2
-    blur = 1 / (1 + (distances / _PHASE_BLUR / 1.5) ** 4)
-    return _PHASE_WEIGHT * _against_best(heard.phase @ blur)
-
-
-def _likely_steps(
-    times_s: Floats, odds: Floats, possible: Integers, period: Floats, periods_s: Floats
-) -> _Steps:
+def _likely_steps(evidence: Evidence, odds: Floats, possible: Integers) -> _Steps:
     """Return the best steps to each possible beat, judged by their ends and their tempo alone."""
+    times_s, periods_s = evidence.times_s, evidence.periods_s
     ends = np.arange(len(possible))[:, None]
     origins = np.repeat(ends - np.arange(1, _REACH + 1), 2, axis=1)
     first, last = possible[origins.clip(0)], possible[ends]
@@ -96,8 +67,7 @@ def _likely_steps(
     beats = np.maximum(expected.astype(int), 1) + np.arange(2 * _REACH) % 2
     log_periods = np.log(spans_s / beats)
     bins = np.interp(log_periods, np.log(PERIODS_S), np.arange(len(PERIODS_S))).round().astype(int)
-    period_scores = _against_best(period)
-    tempo = _PERIOD_WEIGHT * (period_scores[first, bins] + period_scores[last, bins]) / 2
+    tempo = _PERIOD_WEIGHT * (evidence.period[first, bins] + evidence.period[last, bins]) / 2
     tempo -= _STRAYING_COST * np.log(expected / beats) ** 2
     passed = np.cumsum(np.maximum(odds, 0))
     scores = (
@@ -131,12 +101,10 @@ def _placing_scores(
 
 
 def _best_path(
-    times_s: Floats, steps: _Steps, scores: Floats, opening: Floats, ending: Floats
+    times_s: Floats, steps: _Steps, scores: Floats, costs: Floats, opening: Floats, ending: Floats
 ) -> Beats:
     """Viterbi over (possible beat, step that led there, count). Steps skip, so this is no chain."""
     nodes, kept, bar = scores.shape
-    changes = steps.log_periods[steps.origins] - steps.log_periods[..., None]
-    costs = (_CHANGE_COST * np.log1p((changes / _CHANGE_SCALE) ** 2))[..., None]
     started_on = (np.arange(bar) - steps.beats[..., None]) % bar
     rows = np.arange(kept)[:, None]
     totals = np.full(scores.shape, -np.inf)

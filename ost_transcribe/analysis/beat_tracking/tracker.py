@@ -1,0 +1,93 @@
+"""From parts and hints to beats: the network listens once for the level, and once for the beats."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ost_transcribe.analysis.beat_tracking.click import click_beats
+from ost_transcribe.analysis.beat_tracking.decoding import decode
+from ost_transcribe.analysis.beat_tracking.evidence import Beats, Evidence
+from ost_transcribe.analysis.beat_tracking.features import (
+    METRES,
+    PHASES,
+    OnsetGroups,
+    nearest_metre,
+)
+from ost_transcribe.analysis.beat_tracking.level import (
+    likeliest_metre,
+    tempo_curve_s,
+    usual_period_s,
+)
+from ost_transcribe.analysis.beat_tracking.network import Activations, activations
+from ost_transcribe.music.grid import Hints, Metre
+
+_ON_BEAT_S = 0.1
+
+
+@dataclass(frozen=True)
+class Tracked:
+    beats: Beats
+    metre: Metre
+    beat_confidence: float
+    """The network's mean belief that a group lies where these beats put it in its beat."""
+    bar_confidence: float
+    """The same for its beat in the bar, from 0 at chance to 1."""
+
+
+def track_beats(groups: OnsetGroups, hints: Hints) -> Tracked:
+    """Return the beats of two groups or more."""
+    known = nearest_metre(hints.metre) if hints.metre else None
+    near_s = 60 / hints.near_bpm if hints.near_bpm else None
+    if hints.tempo_factor != 1:
+        near_s = usual_period_s(activations(groups, None, known)) / hints.tempo_factor
+    rough_s = None if near_s is None else np.full(len(groups.firsts), near_s)
+    heard = activations(groups, rough_s, known)
+    periods_s = tempo_curve_s(groups, heard, near_s or usual_period_s(heard), given=bool(near_s))
+    if hints.metre is None:
+        known = likeliest_metre(heard, periods_s)
+    metre = hints.metre or METRES[known or 0]
+
+    heard = activations(groups, periods_s, known)
+    evidence = Evidence.of(heard, groups.times_s, periods_s, metre.beats)
+    beats = decode(evidence, _group_at(groups, hints.downbeat_s))
+    beats = click_beats(evidence, beats, short_bars=hints.metre is None) or beats
+    confidences = _confidences(heard, evidence, beats)
+    if hints.downbeat_s is not None:
+        beats = _with_downbeat(beats, hints.downbeat_s, metre.beats)
+    return Tracked(beats, metre, *confidences)
+
+
+def metre_at(groups: OnsetGroups, period_s: float) -> Metre:
+    """Return the metre of music whose tempo is known."""
+    periods_s = np.full(len(groups.firsts), period_s)
+    return METRES[likeliest_metre(activations(groups, periods_s, None), periods_s)]
+
+
+def _group_at(groups: OnsetGroups, time_s: float | None) -> int | None:
+    if time_s is None:
+        return None
+    distances_s = np.abs(groups.times_s - time_s)
+    return int(distances_s.argmin()) if distances_s.min() < _ON_BEAT_S else None
+
+
+def _with_downbeat(beats: Beats, downbeat_s: float, bar: int) -> Beats:
+    """Return the beats counted so that a bar starts on the one nearest to that time."""
+    times_s = beats.times_s
+    nearest = int(np.abs(times_s - downbeat_s).argmin())
+    beyond = round((downbeat_s - times_s[nearest]) / np.median(np.diff(times_s)))
+    nearest += beyond * (nearest in (0, len(times_s) - 1))
+    if 0 <= nearest < len(times_s) and beats.counts[nearest] == 0:
+        return beats
+    return Beats(times_s, (np.arange(len(times_s)) - nearest) % bar)
+
+
+def _confidences(heard: Activations, evidence: Evidence, beats: Beats) -> tuple[float, float]:
+    indices, phases = evidence.places(beats.times_s)
+    rows, weights = np.arange(len(phases)), evidence.weights
+    in_beat = sum(heard.phase[rows, (phases + step) % PHASES] for step in range(-2, 3))
+    bar = min(evidence.bar, heard.count.shape[1])
+    in_bar = heard.count[rows, beats.counts[indices].clip(max=bar - 1)]
+    return (
+        float(np.average(in_beat, weights=weights)),
+        float(np.average(in_bar, weights=weights) - 1 / bar) / (1 - 1 / bar),
+    )

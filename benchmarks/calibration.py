@@ -18,7 +18,7 @@ from ost_transcribe.calibration.fit import predict_histograms
 from ost_transcribe.methods.dictionary import PARTIAL_COUNT, Dictionary
 from ost_transcribe.music.pitch import LOWEST_PITCH
 from ost_transcribe.transport import StructuredEstimator, barycenter, sinkhorn
-from training.render import prepare_bank
+from training.material.bank import load_bank
 
 _COST, _REG = bin_cost(PARTIAL_COUNT), 0.5
 
@@ -36,7 +36,10 @@ def main(recordings: Path, work: Path | None) -> None:
     header = ["calibrated on", "seconds", "ost-eg before", "after", "learned before", "after"]
     print_table(header, {name: _held_out(*split) for name, split in splits.items()})
     if work:
-        bank = {instrument.name: instrument for instrument in prepare_bank(work)}
+        bank = {
+            instrument.name: instrument
+            for instrument in load_bank(work / "material", work / "cache")
+        }
         errors = _merging_errors(*measure_instrument(bank["salamander"]))
         for name in ("iowa", "tonejs-piano", "tonejs-guitar-acoustic", "tonejs-saxophone"):
             for method, rows in _prediction_errors(*measure_instrument(bank[name])).items():

@@ -7,7 +7,7 @@ from ost_transcribe.arrays import Floats
 from ost_transcribe.calibration.partials import measure_notes
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.music.pitch import STANDARD_A4_HZ
-from training.sound.bank import Instrument
+from training.material.bank import SampleSet
 
 
 def bin_cost(bins: int) -> Floats:
@@ -20,7 +20,7 @@ def hellinger(first: Floats, second: Floats) -> float:
     return float(np.linalg.norm(np.sqrt(first) - np.sqrt(second)) / np.sqrt(2))
 
 
-def measure_instrument(instrument: Instrument) -> tuple[Floats, Floats]:
+def measure_instrument(instrument: SampleSet) -> tuple[Floats, Floats]:
     """Return each sample's pitch and its histogram of partials, in order of pitch."""
     prior = load_dictionary("general")
     measurements = [

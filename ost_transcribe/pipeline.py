@@ -6,25 +6,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from ost_transcribe.analysis.selection import excerpt, selected
+from ost_transcribe.analysis.transposition import snapped, transposed
 from ost_transcribe.arrays import Floats
-from ost_transcribe.audio.mixing import Resampler, as_float_samples
+from ost_transcribe.audio.mixing import Resampler, as_array, as_float_samples
 from ost_transcribe.audio.opening import open_recording
 from ost_transcribe.audio.recording import Recording
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.formats.suffixes import is_notes, read_piece
+from ost_transcribe.methods.activations import Thresholds
 from ost_transcribe.methods.choice import make_method
 from ost_transcribe.methods.stream import FILE_BUFFERING, LIVE_BUFFERING, ActivationStream
-from ost_transcribe.music.instruments import UNNAMED
 from ost_transcribe.music.notes import NoteEvent
-from ost_transcribe.music.piece import Part, Piece
-from ost_transcribe.settings import Settings, settings_from
+from ost_transcribe.music.piece import Piece
+from ost_transcribe.settings import Settings, check_range, settings_from
 from ost_transcribe.system.processors import single_threaded_blas, usable_cores
-from ost_transcribe.tracking.builder import NoteBuilder
+from ost_transcribe.tracking.builder import PieceBuilder
 from ost_transcribe.transcription import Transcription
 
 Progress = Callable[[float, float | None], None]
@@ -49,6 +50,7 @@ def transcribe(
     if isinstance(audio, str | os.PathLike) and is_notes(Path(audio)):
         return read(audio, **options)
     settings = settings_from(options)
+    check_range("threads", threads, 1, 1024, whole=True)
     recording = open_recording(audio, sample_rate, settings)
     with single_threaded_blas():
         piece = _listen(
@@ -58,13 +60,41 @@ def transcribe(
             from ost_transcribe.tracking.bends import with_bends
 
             piece = with_bends(piece, recording)
-        return Transcription.of(piece, settings)
+        return _finished(piece, settings)
 
 
 def read(path: str | os.PathLike[str], **options: Any) -> Transcription:
     """Return the music of a MIDI, JAMS, JSON or table file. The options are `transcribe`'s."""
     settings = settings_from(options)
-    return Transcription.of(read_piece(Path(path), columns=settings.columns), settings)
+    piece = read_piece(Path(path), columns=settings.columns)
+    return _finished(selected(excerpt(piece, settings), settings), settings)
+
+
+class Hearing:
+    """The activations of 16 kHz mono samples, held so that they can be tracked in several ways."""
+
+    def __init__(self, samples: Floats, settings: Settings) -> None:
+        self._settings, self._dictionary = settings, load_dictionary(settings.dictionary)
+        method = make_method(settings, self._dictionary)
+        stream = ActivationStream(method, FILE_BUFFERING, a4_hz=settings.fixed_a4_hz, threads=1)
+        self._blocks = [*stream.push(samples), *stream.finish()]
+        self._thresholds, self._a4_hz = method.thresholds, stream.a4_hz
+        self._duration_s = len(samples) / SAMPLE_RATE_HZ
+
+    def piece(self, thresholds: Thresholds | None = None, **options: Any) -> Piece:
+        """Return what `transcribe` would hear with other thresholds or options."""
+        settings = replace(self._settings, **options)
+        builder = PieceBuilder(
+            settings, self._dictionary, thresholds or self._thresholds, FILE_BUFFERING
+        )
+        builder.heard_s = self._duration_s
+        builder.push(self._blocks)
+        builder.flush()
+        return selected(builder.piece(self._a4_hz), settings)
+
+
+def _finished(piece: Piece, settings: Settings) -> Transcription:
+    return Transcription.of(transposed(snapped(piece, settings), settings), settings)
 
 
 def _listen(
@@ -102,18 +132,18 @@ class Transcriber:
             raise InputError("bends need a second look at the sound: use `transcribe`")
         self._dictionary = load_dictionary(settings.dictionary)
         self._resampler = Resampler(sample_rate)
-        scorer = make_method(settings, self._dictionary, live=live)
+        method = make_method(settings, self._dictionary, live=live)
         buffering = LIVE_BUFFERING if live else FILE_BUFFERING
-        self._scores = ActivationStream(
-            scorer, buffering, a4_hz=settings.fixed_a4_hz, threads=threads
+        self._activations = ActivationStream(
+            method, buffering, a4_hz=settings.fixed_a4_hz, threads=threads
         )
-        self._builder = NoteBuilder(settings, self._dictionary, scorer.thresholds, buffering)
+        self._builder = PieceBuilder(settings, self._dictionary, method.thresholds, buffering)
         self._sample_count = 0
         self._finished = False
 
     def push(self, samples: ArrayLike) -> list[NoteEvent]:
         """Take the next samples, and return the starts and ends of notes that became known."""
-        samples = np.asarray(samples)
+        samples = as_array(samples)
         if samples.ndim != 1:
             raise InputError(f"push takes mono samples, not the shape {samples.shape}")
         if self._finished:
@@ -125,31 +155,30 @@ class Transcriber:
         if self._finished:
             return []
         self._finished = True
-        events = self._take(self._resampler.finish()) + self._builder.push(self._scores.finish())
+        events = self._take(self._resampler.finish()) + self._builder.push(
+            self._activations.finish()
+        )
         return events + self._builder.flush()
 
     def finish(self) -> Transcription:
         """End the input, and return all the music."""
-        return Transcription.of(self.as_heard(), self._settings)
+        return _finished(self.as_heard(), self._settings)
 
     def as_heard(self) -> Piece:
         """End the input, and return the parts before any analysis."""
         self.flush()
-        program = self._settings.program
-        part = Part(
-            UNNAMED,
-            self._builder.notes(),
-            given_program=self._dictionary.program if program is None else program,
-            one_staff=self._dictionary.one_staff or self._settings.mono,
-        )
-        return Piece(
-            parts=[part],
-            start_s=self._settings.start,
-            duration_s=round(self._settings.start + self._builder.heard_s, 4),
-            tuning_hz=self._scores.a4_hz,
-        )
+        piece, dictionary = self._builder.piece(self._activations.a4_hz), self._dictionary
+        if dictionary.is_instrument:
+            program = (
+                dictionary.program if self._settings.program is None else self._settings.program
+            )
+            piece = selected(piece, replace(self._settings, program=program))
+            return piece.map_parts(
+                lambda p: replace(p, one_staff=p.one_staff or dictionary.one_staff)
+            )
+        return selected(piece, self._settings)
 
     def _take(self, samples: Floats) -> list[NoteEvent]:
         self._sample_count += len(samples)
         self._builder.heard_s = self._sample_count / SAMPLE_RATE_HZ
-        return self._builder.push(self._scores.push(samples))
+        return self._builder.push(self._activations.push(samples))

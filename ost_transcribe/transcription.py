@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ost_transcribe.analysis.steps import analyse
 from ost_transcribe.formats.midi_writer import to_pretty_midi
-from ost_transcribe.formats.suffixes import encoder_for
+from ost_transcribe.formats.suffixes import blocks_of, encoder_for
 from ost_transcribe.music.piece import Piece
 from ost_transcribe.settings import Settings, with_implied_options
 from ost_transcribe.system.output import check_writable, write_atomically
@@ -28,16 +29,19 @@ class Transcription(Piece):
         return cls(**{f.name: getattr(analysed, f.name) for f in fields(Piece)}, settings=settings)
 
     def encode(self, path: Path) -> bytes:
-        """Return the file's contents, after any analysis that its format needs and this lacks."""
-        needed = replace(self.settings, **with_implied_options({}, [path.suffix]))
-        return encoder_for(path)(self if needed == self.settings else analyse(self, needed))
+        return b"".join(self._blocks(path))
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write the format that the suffix names. Only `force` replaces an existing file."""
         path = Path(path)
         encoder_for(path)
         check_writable(path, force=force, inputs=[self.source] if self.source else [])
-        write_atomically(path, self.encode(path), force=force)
+        write_atomically(path, self._blocks(path), force=force)
 
     def to_pretty_midi(self) -> PrettyMIDI:
         return to_pretty_midi(self)
+
+    def _blocks(self, path: Path) -> Iterator[bytes]:
+        """Return the file's contents, after any analysis that its format needs and this lacks."""
+        needed = replace(self.settings, **with_implied_options({}, [path.suffix]))
+        return blocks_of(path, self if needed == self.settings else analyse(self, needed))

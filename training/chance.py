@@ -1,13 +1,22 @@
 """Random draws that the renderer needs everywhere."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from itertools import accumulate
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from ost_transcribe.arrays import Floats
 
+
+class Weighted(Protocol):
+    @property
+    def weight(self) -> float: ...
+
+
 T = TypeVar("T")
+W = TypeVar("W", bound=Weighted)
 
 
 class Chance(np.random.Generator):
@@ -34,8 +43,11 @@ class Chance(np.random.Generator):
         return options[int(self.integers(len(options)))]
 
     def weighted(self, weights: Mapping[T, float]) -> T:
-        shares = np.array(list(weights.values()), dtype=float)
-        return list(weights)[self.choice(len(shares), p=shares / shares.sum())]
+        reached = list(accumulate(weights.values()))
+        return list(weights)[bisect_right(reached, self.random() * reached[-1])]
+
+    def by_weight(self, options: Sequence[W]) -> W:
+        return options[self.weighted({index: each.weight for index, each in enumerate(options)})]
 
     def wander(self, length: int, period: float) -> Floats:
         """Return a smooth curve of about unit spread that changes every `period` steps."""

@@ -10,8 +10,7 @@ import soundfile
 
 from ost_transcribe import calibrate
 from ost_transcribe.music.pitch import pitch_name
-from training.render import prepare_bank
-from training.sound.bank import BANK_RATE_HZ, Instrument
+from training.material.bank import BANK_RATE_HZ, SampleSet, load_bank
 
 # The description, lowest and highest pitch, General MIDI program, and the banks that are played.
 _INSTRUMENTS = {
@@ -28,9 +27,9 @@ _INSTRUMENTS = {
         23,
         67,
         33,
-        ("tonejs-bass-electric", "FluidR3_GM-32", "FluidR3_GM-33"),
+        ("tonejs-bass-electric", "fluid-32", "fluid-33"),
     ),
-    "voice": ("Singing voice", 36, 88, 53, ("FluidR3_GM-52", "FluidR3_GM-53")),
+    "voice": ("Singing voice", 36, 88, 53, ("fluid-52", "fluid-53")),
 }
 
 
@@ -38,7 +37,9 @@ _INSTRUMENTS = {
 @click.argument("work", type=Path)
 @click.argument("output", type=Path)
 def main(work: Path, output: Path) -> None:
-    bank = {instrument.name: instrument for instrument in prepare_bank(work)}
+    bank = {
+        instrument.name: instrument for instrument in load_bank(work / "material", work / "cache")
+    }
     for name, (description, lowest, highest, program, sources) in _INSTRUMENTS.items():
         with tempfile.TemporaryDirectory() as takes:
             for source in sources:
@@ -58,7 +59,7 @@ def main(work: Path, output: Path) -> None:
         print(f"{name}: {len(calibration.played_pitches)} notes; left out: {calibration.left_out}")
 
 
-def write_takes(instrument: Instrument, folder: Path) -> None:
+def write_takes(instrument: SampleSet, folder: Path) -> None:
     """Write each pitch's mezzo-forte sample under the name that `calibrate` expects."""
     for sample in sorted(instrument.samples, key=lambda sample: -abs(sample.velocity - 80)):
         sound = np.pad(sample.sound[:BANK_RATE_HZ].astype(np.float32), BANK_RATE_HZ // 10)

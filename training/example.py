@@ -13,7 +13,7 @@ from training.music.notes import PlayedNote, tidy
 from training.sound.filters import to_samples
 from training.sound.room import add_room
 from training.sound.sampler import Sampler
-from training.sound.strings import modelled_instruments
+from training.sound.strings import modelled_piano
 
 _BEAT_S, _START_S, _LENGTH_S = 0.46, 0.4, 12.5
 # For each bar: the bass, the chord on the second and third beats, and the tune with its beats.
@@ -34,7 +34,7 @@ _BARS = (
 def main(output: Path) -> None:
     chance = Chance(1)
     notes = tidy(_waltz(chance), end_s=_LENGTH_S, low=21, high=108)
-    (piano,) = modelled_instruments(seed=1, pianos=1, guitars=0)
+    piano = modelled_piano(0)
     sound = add_room(
         Sampler(piano, chance).play(notes, to_samples(_LENGTH_S)), chance, wettest_db=-6
     )

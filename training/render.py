@@ -1,75 +1,70 @@
 """Renders the training set: one shard for each seed, skipping those that exist."""
 
-from itertools import chain
+import multiprocessing
+from functools import partial
 from pathlib import Path
 
+import click
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ost_transcribe.formats.dictionary_file import load_dictionary
-from ost_transcribe.methods.learned.bands import FrontEnd
-from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from training.chance import Chance
-from training.clips import Clip, analyse, save_shard
-from training.music.scores import Library
-from training.scenes import CLIP_S, Scene
-from training.sound.bank import Instrument, load_bank, save_bank
-from training.sound.fetch import fetch_banks
-from training.sound.recorded import recorded_instruments
-from training.sound.sampler import velocity_db
-from training.sound.strings import modelled_instruments
-from training.sound.synthesisers import synthesisers
+from training.network.clips import MOST_NOTES, Clip, analyse, save_shard
+from training.scenes.recording import record
+from training.scenes.studio import Material, Studio
+from training.scenes.take import CLIP_S
 
-CLIPS_PER_SHARD = 150
+CLIPS_PER_SHARD = 30
 SHARD_HOURS = CLIPS_PER_SHARD * CLIP_S / 3600
 
-
-def prepare_bank(work: Path) -> list[Instrument]:
-    """Return every instrument, after fetching and preparing whatever `work` lacks."""
-    recorded, modelled = work / "recorded", work / "modelled"
-    if not (recorded / "index.json").exists():
-        fetch_banks(work / "downloads")
-        save_bank(recorded_instruments(work / "downloads"), recorded)
-    if not (modelled / "index.json").exists():
-        save_bank(chain(modelled_instruments(seed=0), synthesisers(seed=0)), modelled)
-    return list(chain(load_bank(recorded), load_bank(modelled)))
+_material: Material  # forked workers share it
 
 
-def render_shards(work: Path, scores: Path, *, hours: float, seed: int) -> list[Path]:
-    paths = [
-        work / "shards" / f"{seed}-{n:04}.npz" for n in range(max(round(hours / SHARD_HOURS), 1))
-    ]
-    missing = [number for number, path in enumerate(paths) if not path.exists()]
-    if missing:
-        bank, library = prepare_bank(work), Library.load(scores)
-        paths[0].parent.mkdir(exist_ok=True)
-        for number in missing:
-            chances = [Chance(seed, number, index) for index in range(CLIPS_PER_SHARD)]
-            save_shard([_render_clip(bank, library, chance) for chance in chances], paths[number])
-            print(f"rendered shard {number + 1} of {len(paths)}", flush=True)
-    return paths
+@click.command(help=__doc__)
+@click.argument("work", type=Path)
+@click.option("--hours", default=40.0, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--jobs", type=click.IntRange(1), help="[default: every core]")
+def main(work: Path, hours: float, seed: int, jobs: int | None) -> None:
+    render_shards(work, hours=hours, seed=seed, jobs=jobs)
 
 
-def _render_clip(bank: list[Instrument], library: Library, chance: Chance) -> Clip:
-    take = Scene(bank, library, chance).render()
-    gain_db = chance.uniform(-45, -5)
+def render_shards(work: Path, *, hours: float, seed: int, jobs: int | None = None) -> None:
+    global _material
+    (work / "shards").mkdir(exist_ok=True)
+    numbers = range(max(round(hours / SHARD_HOURS), 1))
+    if missing := [number for number in numbers if not _path(work, seed, number).exists()]:
+        with threadpool_limits(1):
+            _material = Material.load(work)
+            with multiprocessing.get_context("fork").Pool(jobs) as workers:
+                rendering = workers.imap_unordered(partial(_render_shard, work, seed), missing)
+                with click.progressbar(rendering, len(missing), "rendering") as shards:
+                    list(shards)
+
+
+def render_clip(material: Material, chance: Chance) -> Clip:
+    take = record(Studio(material, chance))
+    while sum(len(player.notes) for player in take.players) > MOST_NOTES:
+        take = record(Studio(material, chance))
     # The estimate of the tuning is never exact.
-    grid_semitones = float(
-        np.clip(chance.normal(0, 0.15 if chance.happens(0.15) else 0.05), -0.25, 0.25)
-    )
-    notes = [
-        (
-            note.onset_s,
-            note.offset_s,
-            note.pitch - grid_semitones,
-            velocity_db(note.velocity) + gain_db,
-        )
-        for note in take.notes
-    ]
+    error_semitones = chance.normal(0, 0.15 if chance.happens(0.15) else 0.05)
     return analyse(
-        take.sound * 10 ** (gain_db / 20),
-        np.reshape(notes, (-1, 4)),
-        load_dictionary(take.dictionary if chance.happens(0.4) else "general"),
-        FrontEnd(),
-        a4_hz=STANDARD_A4_HZ * 2 ** (grid_semitones / 12),
-        earlier_peak_db=chance.uniform(-10, 25) if chance.happens(0.15) else -100,
+        take.at_level(chance.uniform(-50, -10)),
+        load_dictionary(take.dictionary if chance.happens(0.25) else "general"),
+        grid_semitones=float(np.clip(error_semitones, -0.25, 0.25)),
+        earlier_peak_db=chance.uniform(-10, 25) if chance.happens(0.12) else -100,
     )
+
+
+def _path(work: Path, seed: int, number: int) -> Path:
+    return work / "shards" / f"{seed}-{number:05}.npz"
+
+
+def _render_shard(work: Path, seed: int, number: int) -> None:
+    chances = [Chance(seed, number, index) for index in range(CLIPS_PER_SHARD)]
+    save_shard([render_clip(_material, chance) for chance in chances], _path(work, seed, number))
+
+
+if __name__ == "__main__":
+    main()

@@ -6,15 +6,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from ost_transcribe.calibration.cues import find_candidates, fit_cue_weights
 from ost_transcribe.calibration.segments import Segment
 from ost_transcribe.evaluation.metrics import note_f_measure
-from ost_transcribe.methods.choice import make_method
 from ost_transcribe.methods.dictionary import Dictionary
-from ost_transcribe.methods.stream import FILE_BUFFERING, ActivationStream
+from ost_transcribe.pipeline import Hearing
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, OST_METHODS, Settings
-from ost_transcribe.tracking.builder import NoteBuilder
 
 _SENSITIVITIES = np.array([DEFAULT_SENSITIVITY, 0.4, 0.6, 0.3, 0.7])
 _LEAST_GAIN = 0.004
@@ -75,20 +72,8 @@ def _scores(
     segment: Segment, dictionary: Dictionary, method: str, sensitivities: list[float | None]
 ) -> list[float]:
     """Return the note F-measure at each sensitivity."""
-    scorer = make_method(Settings(method=method), dictionary)
-    stream = ActivationStream(scorer, FILE_BUFFERING, a4_hz=segment.a4_hz, threads=1)
-    scores = np.concatenate([*stream.push(segment.samples), *stream.finish()])
-    measures = []
-    for sensitivity in sensitivities:
-        builder = NoteBuilder(
-            Settings(method=method, sensitivity=sensitivity),
-            dictionary,
-            scorer.thresholds,
-            FILE_BUFFERING,
-        )
-        builder.heard_s = len(segment.samples) / SAMPLE_RATE_HZ
-        builder.push([scores])
-        builder.flush()
-        found = [note for note in builder.notes() if segment.owns(note.onset_s)]
-        measures.append(note_f_measure(segment.own_notes, found))
-    return measures
+    settings = Settings(method=method, dictionary=dictionary, tuning=segment.a4_hz, one_track=True)
+    hearing = Hearing(segment.samples, settings)
+    found = (hearing.piece(sensitivity=sensitivity).notes for sensitivity in sensitivities)
+    owned = ([note for note in notes if segment.owns(note.onset_s)] for notes in found)
+    return [note_f_measure(segment.own_notes, notes) for notes in owned]

@@ -65,6 +65,11 @@ class Dictionary:
     def _contents(self) -> bytes:
         return pickle.dumps([getattr(self, part.name) for part in fields(self)])
 
+    @property
+    def is_instrument(self) -> bool:
+        """Whether it describes one instrument, and so asks for one track."""
+        return self.name not in ("general", "paper") or bool(self.program or self.one_staff)
+
     def fundamentals_hz(self, a4_hz: float = STANDARD_A4_HZ) -> Floats:
         return pitch_to_hz(PITCHES + self.tuning_cents / 100, a4_hz)
 

@@ -1,4 +1,4 @@
-"""Where notes start, from the onset scores around each frame."""
+"""Where notes start, from the onset activations around each frame."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from ost_transcribe.arrays import Booleans, Floats
 from ost_transcribe.methods.windows import moved_up, shifted
+from ost_transcribe.tracking.peaks import GATHERING_WEIGHTS
 
-_GATHERING_WEIGHTS = {0: (1.0,), 2: (0.125, 0.5, 0.5, 0.5, 0.125)}
+_GATHERING_WEIGHTS = {0: (1.0,), 2: GATHERING_WEIGHTS}
 _TIMING_FRAMES = 3
 _RESTRIKE_MARGIN = 1.25
 _FAINTEST_RIVAL = 0.08
@@ -28,7 +29,6 @@ class Onsets(NamedTuple):
 
 def find_onsets(onset: Floats, frame: Floats, threshold: float, reach: int) -> Onsets:
     """Return the onsets, judging each frame by `reach` frames on either side: 1 or 4."""
-    # A soft attack spreads its score over several frames, so gather them.
     spread = reach // 2
     weights = np.array(_GATHERING_WEIGHTS[spread], np.float32)
     gathered = np.tensordot(weights, shifted(onset, range(-spread, spread + 1)), 1)
@@ -36,7 +36,7 @@ def find_onsets(onset: Floats, frame: Floats, threshold: float, reach: int) -> O
     highest = nearby.max(axis=0)
     peaks = (gathered >= highest) & (gathered > nearby[reach - spread - 1]) & (gathered > 0)
 
-    # A pitch between two semitones splits its score. The one that goes on sounding gets it all.
+    # A pitch between two semitones splits its onset. The one that goes on sounding gets it all.
     rival = np.maximum(moved_up(highest, 1), moved_up(highest, -1))
     claim = (highest + shifted(frame, range(reach + 1)).mean(axis=0)) * (highest > _FAINTEST_RIVAL)
     leads = claim >= np.maximum(moved_up(claim, 1), moved_up(claim, -1))

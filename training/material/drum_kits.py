@@ -59,12 +59,6 @@ _ACOUSTIC = (
           "close": (_GOGODZE, {"oh": 1, "kick": 1, "snare": 0.7}),
           "vintage": (_GOGODZE_OTHERS, {"retro": 1, "front": 0.7}),
       }.items()),
-    Kit("open-source", 9, "the-open-source-drumkit", r"{drum}\d+.wav", {
-        "kick": KICK, "snare-top": SNARE, "rimshot": SNARE, "sidestick": SIDE_STICK,
-        "chh": CLOSED_HAT, "fhh": PEDAL_HAT, "hohh": OPEN_HAT,
-        "small-tom": HIGH_TOM, "medium-tom": MID_TOM, "large-tom": LOW_TOM,
-        "crash": CRASH, "ride-mid-in": RIDE, "ride-mid-out": RIDE, "ride-bell": RIDE_BELL,
-    }),
     Kit("virtuosity", 9, "keyboardia", "acoustic-{drum}/.*m4a", {
         "kick": KICK, "snare": SNARE, "hihat-closed": CLOSED_HAT, "hihat-open": OPEN_HAT,
         "ride": RIDE, "crash": CRASH,

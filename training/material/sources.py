@@ -88,14 +88,6 @@ SOURCES = (
         ("s?_*_rr1.flac", "!symp*/**"),
     ),
     Source(
-        "crabacus/the-open-source-drumkit",
-        "git",
-        "c58808b2ff5a6cd77c2f47cf45f1a892ce6a1e2c",
-        "Real Music Media",
-        "public domain, as others quote its makers",
-        ("*.wav", "!/gong/*", "!ride-edge*"),
-    ),
-    Source(
         "adewale/keyboardia",
         "git",
         "702ad0c525bd73844858c7ee7eddfb5a646e2c52",

@@ -68,8 +68,8 @@ class Harmony:
         self.chords: list[ChordSpan] = []
         step, turn = 0, 0
         while step < feel.steps + feel.steps_per_bar:
-            for length, *chord in sections[turn // 2 % 2]:
-                self.chords.append(ChordSpan(step, step + length, *chord))
+            for length, root, quality, bass_interval in sections[turn // 2 % 2]:
+                self.chords.append(ChordSpan(step, step + length, root, quality, bass_interval))
                 step += length
             turn += 1
         self._starts = [chord.start for chord in self.chords]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ost_transcribe.music.instruments import GUITAR
 from training.chance import Chance
 from training.music.notes import PlayedNote
 
@@ -13,7 +14,6 @@ _CHORDS = (
     *[(0, 4, 7, 10), (0, 3, 7, 10), (0, 4, 7, 11), (0, 3, 6, 9), (0, 7), (0, 5, 7), (0, 2, 4, 9)],
 )
 _MELODIC_STEPS = {
-    0: 2.2,
     1: 3.5,
     -1: 4,
     2: 1,
@@ -25,7 +25,6 @@ _MELODIC_STEPS = {
     7: 0.2,
     -7: 0.2,
 }
-_OPEN_STRINGS = (40, 45, 50, 55, 59, 64)
 
 
 def melody(
@@ -35,12 +34,13 @@ def melody(
     key, scale = chance.whole(0, 11), chance.one_of(_SCALES)
     pitches = [pitch for pitch in range(low, high + 1) if (pitch - key) % 12 in scale]
     index, time_s, notes = chance.whole(0, len(pitches) - 1), chance.uniform(0.05, 0.6), []
+    steps = _MELODIC_STEPS | {0: chance.weighted({0.5: 2, 2.2: 6, 15: 1})}
     while time_s < duration_s:
         length_s = beat_s * chance.weighted({0.5: 3, 1: 5, 1.5: 0.7, 2: 1.5, 4: 0.4})
-        length_s = max(0.07, length_s * chance.between(0.88, 1.14))
+        length_s = max(0.06, length_s * chance.between(0.88, 1.14))
         notes.append(PlayedNote(time_s, time_s + length_s, pitches[index]))
         time_s += length_s + (chance.between(0.1, 0.9) if chance.happens(rests) else 0)
-        step = chance.weighted(_MELODIC_STEPS)
+        step = chance.weighted(steps)
         index = index + step if 0 <= index + step < len(pitches) else index - step
         index = int(np.clip(index, 0, len(pitches) - 1))
     return notes
@@ -122,7 +122,7 @@ def strumming(chance: Chance, duration_s: float) -> list[PlayedNote]:
         fret = chance.one_of((0, 0, 1, 3, 5, 7, 9))
         shape = [
             next(pitch for pitch in range(string + fret, 128) if pitch % 12 in classes)
-            for string in _OPEN_STRINGS[chance.whole(0, 2) :]
+            for string in GUITAR.open_strings[chance.whole(0, 2) :]
         ]
         ringing: dict[int, PlayedNote] = {}
         for count, time_s in enumerate(np.arange(start_s, end_s - pulse_s / 2, pulse_s)):

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+Pedal = list[tuple[float, float]]
+"""When the sustain pedal goes down and comes up, in seconds."""
+
 
 @dataclass
 class PlayedNote:
@@ -9,6 +12,8 @@ class PlayedNote:
     offset_s: float
     pitch: float
     velocity: float = 80.0
+    release_s: float | None = None
+    """On a piano, where the key comes up. The pedal may hold the note on to `offset_s`."""
 
     @property
     def duration_s(self) -> float:
@@ -24,7 +29,7 @@ def tidy(notes: list[PlayedNote], *, end_s: float, low: int, high: int) -> list[
         if not (low <= key <= high and 0 <= note.onset_s < end_s - 0.05):
             continue
         if earlier := sounding.get(key):
-            if note.onset_s - earlier.onset_s < 0.06:
+            if note.onset_s - earlier.onset_s < 0.05:
                 earlier.offset_s = max(earlier.offset_s, min(note.offset_s, end_s))
                 continue
             earlier.offset_s = min(earlier.offset_s, note.onset_s)

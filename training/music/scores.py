@@ -1,70 +1,50 @@
 """Excerpts of real scores and performances."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from ost_transcribe.arrays import Floats
-from ost_transcribe.formats.midi_reader import read_parts
 from training.chance import Chance
-from training.music.notes import PlayedNote
-
-Score = list[Floats]
-"""An array for each part, with rows of onset, offset, pitch and velocity."""
-
-
-@dataclass(frozen=True)
-class Library:
-    piano_performances: list[Score]
-    piano_scores: list[Score]
-    guitar_performances: list[Score]
-    guitar_scores: list[Score]
-    songs: list[Score]
-    quartets: list[Score]
-
-    @classmethod
-    def load(cls, folder: Path) -> "Library":
-        """Read the collections that docs/training.md lists."""
-
-        def read(pattern: str) -> list[Score]:
-            paths = sorted(folder.glob(pattern))
-            if not paths:
-                raise FileNotFoundError(f"no scores match {folder / pattern}")
-            return [_read_score(path) for path in paths]
-
-        return cls(
-            piano_performances=read("vienna4x22/*.mid"),
-            piano_scores=read("mutopia/piano_*.mid"),
-            guitar_performances=read("guitarset/*.notes.csv"),
-            guitar_scores=read("mutopia/guitar_*.mid"),
-            songs=read("openscore-lieder/*.mid"),
-            quartets=read("openscore-quartets/*.mid"),
-        )
+from training.material.scores import Track
+from training.music.feel import Feel
+from training.music.notes import Pedal, PlayedNote
 
 
-def excerpt(
-    score: Score, chance: Chance, duration_s: float, *, stretch: float, transpose: int
-) -> list[list[PlayedNote]]:
-    """Return the parts of a random stretch, slowed by `stretch` and starting near zero."""
-    onsets_s = np.concatenate([part[:, 0] for part in score]) * stretch
+class Excerpt(NamedTuple):
+    track: Track
+    notes: list[PlayedNote]
+    pedal: Pedal
+
+
+def excerpts(
+    score: list[Track], chance: Chance, duration_s: float, *, stretch: float, transpose: int
+) -> list[Excerpt]:
+    """Return the tracks of a random stretch, slowed by `stretch` and starting near zero."""
+    onsets_s = np.concatenate([track.notes[:, 0] for track in score]) * stretch
     early_enough = onsets_s[onsets_s <= max(onsets_s.max() - duration_s, onsets_s.min())]
     start_s = chance.choice(early_enough) - chance.uniform(0.02, 0.6)
     parts = []
-    for part in score:
-        rows = part * (stretch, stretch, 1, 1) + (-start_s, -start_s, transpose, 0)
+    for track in score:
+        shift = (-start_s, -start_s, 0 if track.drums else transpose, 0)
+        rows = track.notes * (stretch, stretch, 1, 1) + shift
         inside = rows[(rows[:, 0] >= 0) & (rows[:, 0] < duration_s)]
-        parts.append([PlayedNote(*row) for row in inside.tolist()])
+        pedal = (track.pedal * stretch - start_s).clip(0, duration_s).tolist()
+        notes = [PlayedNote(*row) for row in inside.tolist()]
+        parts.append(Excerpt(track, notes, [(down, up) for down, up in pedal if up > down]))
     return parts
 
 
-def _read_score(path: Path) -> Score:
-    if path.suffix == ".csv":
-        rows = np.loadtxt(path, delimiter=",", skiprows=1)
-        return [np.column_stack([rows, np.full(len(rows), 80.0)])]
-    parts = read_parts(path, pedal=True)
+def groove(grooves: list[list[Track]], feel: Feel, chance: Chance) -> list[PlayedNote]:
+    """Return a real drummer's bars, moved to the song's beats. The song must be in 4/4."""
+    beats_s = feel.step_times_s[:: feel.steps_per_beat]
+    drawn = [chance.one_of(grooves)[0] for _ in range(12)]
+    long = [t for t in drawn if t.notes[-1, 0] * t.bpm / 60 > len(beats_s) / 2] or drawn
+    track = min(long[:4], key=lambda track: abs(np.log(track.bpm / feel.bpm)))
+    beats = track.notes[:, 0] * track.bpm / 60
+    beats -= 4 * chance.whole(0, max(int(beats[-1] - len(beats_s)) // 4, 0))
+    inside = (beats > -0.1) & (beats < len(beats_s) - 1)
+    onsets_s = np.interp(beats[inside], np.arange(len(beats_s)), beats_s).tolist()
     return [
-        np.array([(n.onset_s, n.offset_s, n.pitch, n.velocity) for n in part], dtype=float)
-        for part in parts
-        if part
+        PlayedNote(onset_s, onset_s + 0.1, key, 25 + 0.8 * velocity)
+        for onset_s, (key, velocity) in zip(onsets_s, track.notes[inside, 2:].tolist(), strict=True)
     ]

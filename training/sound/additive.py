@@ -23,7 +23,7 @@ def line_envelope(
         shape = 1 - np.exp(-times / (0.5 * attack_s * chance.between(0.6, 1.6)))
         if previous and note.onset_s - previous.offset_s < 0.01:
             repeated = abs(note.pitch - previous.pitch) < 0.8
-            dip = chance.uniform(0.6, 0.95) if repeated else chance.uniform(0, 0.7)
+            dip = chance.uniform(0.45, 0.95) if repeated else chance.uniform(0, 0.7)
             shape = 1 - dip * (1 - shape)
             before = envelope[span(note.onset_s - chance.uniform(0.03, 0.08), note.onset_s - 0.008)]
             before *= 1 - dip * np.linspace(0, 1, len(before)) ** 2
@@ -49,7 +49,7 @@ def line_envelope(
 
 def partials_hz(curve: Floats) -> Floats:
     fundamental_hz = pitch_to_hz(curve)
-    count = int(np.clip(6500 / np.median(fundamental_hz), 2, 36))
+    count = int(np.clip(7800 / np.percentile(fundamental_hz, 25), 2, 36))
     return np.arange(1, count + 1)[:, None] * fundamental_hz
 
 

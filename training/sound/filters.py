@@ -21,6 +21,12 @@ def rms(sound: Floats) -> float:
     return float(np.sqrt(np.mean(np.square(sound, dtype=np.float32)))) + 1e-9
 
 
+def active_rms(sound: Floats) -> float:
+    """Return the RMS while there is sound, however long the rests are."""
+    powers = np.square(sound[: len(sound) // 1600 * 1600]).reshape(-1, 1600).mean(axis=1)
+    return float(np.sqrt(powers[powers >= 0.01 * powers.max()].mean())) + 1e-9
+
+
 def decay(times: Floats, time_constant_s: Floats | float) -> Floats:
     """Return exp(-t / constant), held above the denormal numbers, which are very slow."""
     return np.exp(-np.minimum(times / time_constant_s, 16))

@@ -1,10 +1,12 @@
 """Sounds that are not notes."""
 
 import numpy as np
+import soxr
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ
 from training.chance import Chance
-from training.sound.bank import Instrument
+from training.material.bank import BANK_RATE_HZ, Sample, SampleSet
 from training.sound.filters import add_at, band_of_noise, decay, equalise, rms, times_s, to_samples
 
 
@@ -26,9 +28,12 @@ def steady_noise(chance: Chance, length: int) -> Floats:
 
 def mains_hum(chance: Chance, length: int) -> Floats:
     phase = 2 * np.pi * chance.one_of((50, 60)) * times_s(length)
-    hum = np.sum(
-        [chance.gain(-25, 0) / number * np.sin(number * phase) for number in range(1, 7)], 0
-    )
+    unevenness_db, slope = chance.one_of((0, 8, 25)), chance.uniform(0.3, 1.5)
+    even = chance.one_of((1, 1, 0.1, 4))  # a buzz has the odd partials, and a rectifier the even
+    hum = np.zeros(length, np.float32)
+    for number in range(1, chance.one_of((2, 4, 7, 13, 25))):
+        gain = chance.gain(-unevenness_db, 0) * (1 if number % 2 else even) / number**slope
+        hum += gain * np.sin(number * phase + chance.uniform(0, 6))
     return hum / rms(hum)
 
 
@@ -48,10 +53,14 @@ def knocks(chance: Chance, length: int, at_s: list[float], *, longest_s: float =
     return sound
 
 
-def strike_samples(noises: Instrument, chance: Chance, length: int, at_s: list[float]) -> Floats:
-    """Return a few of the bank's drums or key noises, played at these times."""
+def at_sample_rate(sample: Sample) -> Floats:
+    return soxr.resample(sample.sound.astype(np.float32), BANK_RATE_HZ, SAMPLE_RATE_HZ)
+
+
+def strike_samples(noises: SampleSet, chance: Chance, length: int, at_s: list[float]) -> Floats:
+    """Return a few of the bank's percussion or key noises, played at these times."""
     sound = np.zeros(length, np.float32)
-    kit = [chance.one_of(noises.samples).sound[::2].astype(np.float32) for _ in range(4)]
+    kit = [at_sample_rate(chance.one_of(noises.samples)) for _ in range(chance.whole(1, 4))]
     for time_s in at_s:
         add_at(sound, chance.one_of(kit) * chance.gain(-10, 0), time_s)
     return sound

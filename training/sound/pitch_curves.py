@@ -17,6 +17,12 @@ def span(start_s: float, end_s: float) -> slice:
     return slice(max(round(start_s * CONTROL_RATE_HZ), 0), max(round(end_s * CONTROL_RATE_HZ), 0))
 
 
+def envelope_of(sound: Floats) -> Floats:
+    """Return the peak amplitude at each control step."""
+    padded = np.pad(np.abs(sound), (0, 2 * CONTROL_SAMPLES - len(sound) % CONTROL_SAMPLES))
+    return padded.reshape(-1, CONTROL_SAMPLES).max(axis=1)
+
+
 def vibrato(chance: Chance, steps: int, depth: float) -> Floats:
     """Return a vibrato that sets in after the attack."""
     times = np.arange(steps) / CONTROL_RATE_HZ
@@ -38,10 +44,12 @@ def bent_string(chance: Chance, steps: int, slur: float) -> Floats:
     return curve
 
 
-def line_curve(notes: list[PlayedNote], chance: Chance, steps: int, *, sung: bool) -> Floats:
+def line_curve(
+    notes: list[PlayedNote], chance: Chance, steps: int, *, sung: bool, vibrato_scale: float = 1
+) -> Floats:
     """Return one continuous pitch for a line. Each note's pitch becomes what was really played."""
-    roughness = chance.between(0.35, 1.5) if sung else chance.between(0.06, 0.3)
-    depth = chance.weighted({0.0: 3, 0.2: 3, 0.45: 2, 0.9: 0.7}) * (1 if sung else 0.4)
+    roughness = chance.between(0.3, 1.6) if sung else chance.between(0.04, 0.3)
+    depth = chance.weighted({0.0: 3, 0.2: 3, 0.45: 2, 0.9: 0.7}) * vibrato_scale
     target = np.full(steps, notes[0].pitch, dtype=float)
     ornament = np.zeros(steps)
     previous_end_s = 0.0
@@ -61,8 +69,11 @@ def line_curve(notes: list[PlayedNote], chance: Chance, steps: int, *, sung: boo
             ornament[where] += scoop * np.exp(-times / settling_s)
         if chance.happens(0.3):
             ornament[where] += roughness * chance.normal(-0.8, 0.8) * np.exp(-times[::-1] / 0.025)
+        if sung and chance.happens(0.08):  # a fall, or a flick up before the next note
+            fall = chance.normal(-1.5, 2) * np.exp(-times[::-1] / (note.duration_s / 8 + 0.01))
+            ornament[where] += fall
         previous_end_s = note.offset_s
-    glide_s = chance.between(0.04, 0.16) if sung else chance.between(0.008, 0.04)
+    glide_s = chance.between(0.05, 0.22) if sung else chance.between(0.008, 0.04)
     curve = smooth(target, glide_s) + smooth(ornament, 0.025)
     curve += roughness * (0.17 * chance.wander(steps, 35) + 0.06 * chance.wander(steps, 6))
     for note in notes:

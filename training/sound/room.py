@@ -5,18 +5,24 @@ import scipy.signal
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
+from ost_transcribe.methods.dictionary import partial_ratios
 from training.chance import Chance
 from training.sound.filters import add_at, decay, equalise, low_pass, rms, times_s, to_samples
 from training.sound.strings import damped_sines
 
 
-def add_resonance(sound: Floats, chance: Chance, pitches: Floats) -> Floats:
-    """Return the sound with undamped strings, tuned to `pitches`, ringing in sympathy."""
-    hz = np.outer(pitch_to_hz(pitches + chance.normal(0, 0.04, len(pitches))), (1, 2, 3, 4)).ravel()
+def string_response(chance: Chance, pitches: Floats, *, partials: int) -> Floats:
+    """Return the impulse response of undamped strings."""
+    fundamentals_hz = pitch_to_hz(pitches + chance.normal(0, 0.04, len(pitches)))
+    hz = np.outer(fundamentals_hz, partial_ratios(2e-4, partials)).ravel()
     hz = hz[hz < 5000]
     poles = 2j * np.pi * hz - (1 + hz / 1000) * chance.between(1, 4)
-    response = damped_sines(chance.standard_normal(len(hz)) + 0j, poles, to_samples(2.5))
-    ringing = _convolve(sound, response)
+    return damped_sines(chance.standard_normal(len(hz)) + 0j, poles, to_samples(2.5))
+
+
+def add_resonance(sound: Floats, chance: Chance, pitches: Floats) -> Floats:
+    """Return the sound with undamped strings, tuned to `pitches`, ringing in sympathy."""
+    ringing = _convolve(sound, string_response(chance, pitches, partials=4))
     return sound + ringing * (rms(sound) / rms(ringing) * chance.gain(-34, -13))
 
 
@@ -35,20 +41,28 @@ def add_guitar_body(sound: Floats, chance: Chance, plucks_s: list[float]) -> Flo
     return sound.astype(np.float32)
 
 
-def add_room(sound: Floats, chance: Chance, *, wettest_db: float) -> Floats:
-    """Return the sound with early reflections and a tail whose treble dies first."""
-    reverberation_s = chance.between(0.15, 2.0)
-    times = times_s(to_samples(reverberation_s))
-    noise = chance.noise(len(times))
-    bass = low_pass(noise, chance.between(500, 2500))
-    time_constant_s = reverberation_s / 6.9
-    tail = bass * decay(times, time_constant_s) + (noise - bass) * decay(times, time_constant_s / 2)
-    tail *= np.minimum(times / chance.uniform(0.003, 0.03), 1) ** 2
+def add_room(
+    sound: Floats, chance: Chance, *, wettest_db: float, measured: Floats | None = None
+) -> Floats:
+    """Return the sound with early reflections, and a measured or a random room's tail."""
+    tail = _random_tail(chance) if measured is None else np.pad(measured, (0, 500))
+    tail *= np.minimum(times_s(len(tail)) / chance.uniform(0.003, 0.03), 1) ** 2
     tail *= chance.gain(wettest_db - 22, wettest_db) / np.linalg.norm(tail)
     reflections = chance.integers(10, 500, 6)
     tail[reflections] += chance.normal(0, chance.uniform(0.03, 0.3), 6)
     tail[0] = 1
     return _convolve(sound, tail / np.linalg.norm(tail))
+
+
+def _random_tail(chance: Chance) -> Floats:
+    """Return decaying noise whose treble dies first."""
+    reverberation_s = chance.uniform(1.5, 3.5) if chance.happens(0.12) else chance.between(0.15, 2)
+    times = times_s(to_samples(reverberation_s))
+    noise = chance.noise(len(times))
+    bass = low_pass(noise, chance.between(500, 2500))
+    time_constant_s = reverberation_s / 6.9
+    treble_s = time_constant_s * chance.uniform(0.4, 1)
+    return bass * decay(times, time_constant_s) + (noise - bass) * decay(times, treble_s)
 
 
 def through_microphone(sound: Floats, chance: Chance) -> Floats:

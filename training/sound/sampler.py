@@ -5,10 +5,13 @@ import numpy as np
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from training.chance import Chance
+from training.material.bank import BANK_RATE_HZ, SUSTAINED_FAMILIES, Sample, SampleSet
 from training.music.notes import PlayedNote
-from training.sound.bank import BANK_RATE_HZ, SUSTAINED_FAMILIES, Instrument, Sample
 from training.sound.filters import add_at, decay, low_pass, times_s, to_samples
 from training.sound.pitch_curves import CONTROL_SAMPLES, bent_string, vibrato
+
+_ATTACK_LEADS_S = {"bowed": 0.08, "string-section": 0.06, "choir": 0.06, "blown": 0.02}
+_VIBRATO_DEPTHS = {"bowed": (0, 0.12, 0.25), "blown": (0, 0, 0.05, 0.15), "choir": (0, 0.2, 0.5)}
 
 
 def velocity_db(velocity: float) -> float:
@@ -19,13 +22,13 @@ def velocity_db(velocity: float) -> float:
 class Sampler:
     """One player. Its habits, its tuning and each key's colour are drawn once."""
 
-    def __init__(self, instrument: Instrument, chance: Chance) -> None:
+    def __init__(self, instrument: SampleSet, chance: Chance) -> None:
         self._chance = chance
         self._samples = instrument.samples
         self._pitches = np.array([sample.pitch for sample in instrument.samples])
         self._velocities = np.array([sample.velocity for sample in instrument.samples])
         self._piano = instrument.family == "piano"
-        self._fretted = instrument.family in ("guitar", "bass")
+        self._fretted = instrument.family.endswith(("guitar", "bass"))
         self._sustained = instrument.family in SUSTAINED_FAMILIES
         # Borrowing samples from other pitches gives a larger or a smaller instrument.
         self._borrowed = chance.normal(0, 2) + chance.normal(0, 1, 128)
@@ -40,16 +43,18 @@ class Sampler:
         self._release_s = chance.between(0.02, 0.09) if self._piano else chance.between(0.006, 0.04)
         self._extra_damping = chance.one_of((0, 0, 0.3, 1.0)) * chance.random()
         self._damper_s = chance.uniform(0, 0.04) if self._piano else chance.uniform(0, 0.02)
-        self._attack_lead_s = {"bowed": 0.06, "choir": 0.06, "blown": 0.02}.get(
-            instrument.family, 0
-        )
-        if instrument.family == "bowed":  # a string rings on after the bow has left it
+        self._attack_lead_s = _ATTACK_LEADS_S.get(instrument.family, 0)
+        if instrument.family in (
+            "bowed",
+            "string-section",
+        ):  # a string rings on after the bow has left it
             self._release_s = chance.between(0.02, 0.1)
         self._brushing = chance.uniform(0.1, 0.6)
-        self._vibrato_depth = chance.one_of((0, 0.1, 0.25)) if self._sustained else 0
+        self._vibrato_depth = chance.one_of(_VIBRATO_DEPTHS.get(instrument.family, (0,)))
+        self._muting = chance.one_of((0.1, 0.3, 0.3, 0.9))
 
     def play(self, notes: list[PlayedNote], length: int) -> Floats:
-        """Return the sound. A held note that outlasts its sample is shortened to fit."""
+        """Return the sound. A note that outlasts its sample is shortened to fit."""
         mix = np.zeros(length, np.float32)
         previous = None
         released_s: dict[int, float] = {}
@@ -80,10 +85,8 @@ class Sampler:
         sound = self._retune(
             sample, note, note.duration_s + damper_s + 6 * release_s, skipped_s, step * slurred
         )
-        if self._sustained:
-            note.offset_s = min(
-                note.offset_s, note.onset_s + max(len(sound) / SAMPLE_RATE_HZ - 0.05, 0.05)
-            )
+        heard_s = max(len(sound) / SAMPLE_RATE_HZ - 0.05, 0.05)
+        note.offset_s = min(note.offset_s, note.onset_s + heard_s)
 
         times = times_s(len(sound))
         held = to_samples(note.duration_s + damper_s)
@@ -101,7 +104,7 @@ class Sampler:
                 + chance.wander(steps, 15) * chance.random()
             )
             sound *= np.repeat(10 ** (swell_db / 20), 64)[: len(sound)].astype(np.float32)
-        elif self._fretted and note.duration_s < 0.2 and chance.happens(0.3):
+        elif self._fretted and note.duration_s < 0.25 and chance.happens(self._muting):
             sound = low_pass(
                 sound * decay(times, chance.between(0.04, 0.2)), chance.between(500, 3000)
             )

@@ -1,6 +1,5 @@
 """Pianos and guitars from a model of stiff strings: far more of them than any bank has."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ, pitch_to_hz
 from ost_transcribe.methods.dictionary import partial_ratios
 from training.chance import Chance
-from training.sound.bank import BANK_RATE_HZ, Instrument, Sample, normalise
+from training.material.bank import BANK_RATE_HZ, Sample, SampleSet, normalise
 from training.sound.filters import band_of_noise, decay, rms, times_s, to_samples
 
 _BODY_HZ = np.geomspace(20, 8000, 300)
@@ -30,11 +29,12 @@ class _String:
     knock: float
 
 
-def modelled_instruments(seed: int, *, pianos: int = 24, guitars: int = 24) -> Iterator[Instrument]:
-    for index in range(pianos):
-        yield Instrument(f"model-piano-{index}", "piano", _piano(Chance(seed, 0, index)), 0.35)
-    for index in range(guitars):
-        yield Instrument(f"model-guitar-{index}", "guitar", _guitar(Chance(seed, 1, index)), 0.6)
+def modelled_piano(seed: int) -> SampleSet:
+    return SampleSet(f"model-piano-{seed}", "piano", _piano(Chance(0, seed)), 0.35)
+
+
+def modelled_guitar(seed: int) -> SampleSet:
+    return SampleSet(f"model-guitar-{seed}", "guitar", _guitar(Chance(1, seed)), 0.6)
 
 
 def _piano(chance: Chance) -> list[Sample]:
@@ -123,8 +123,8 @@ def _sound(string: _String, body_db: Floats, chance: Chance, duration_s: float) 
 
 def damped_sines(amplitudes: np.ndarray, poles: np.ndarray, length: int) -> Floats:
     """Return the real part of sum(amplitude * exp(pole * t)), as one matrix product."""
-    within = np.exp(np.outer(poles, np.arange(_BLOCK_SAMPLES) / SAMPLE_RATE_HZ))
-    starts = amplitudes * np.exp(
-        np.outer(np.arange(0, length, _BLOCK_SAMPLES) / SAMPLE_RATE_HZ, poles)
-    )
-    return (starts @ within).real.ravel()[:length].astype(np.float32)
+    # Powers by repeated products are much quicker than complex exponentials.
+    step = np.exp(poles / SAMPLE_RATE_HZ)
+    within = np.vander(step, _BLOCK_SAMPLES, increasing=True)
+    starts = np.vander(step**_BLOCK_SAMPLES, length // _BLOCK_SAMPLES + 1, increasing=True)
+    return ((amplitudes * starts.T) @ within).real.ravel()[:length].astype(np.float32)

@@ -86,13 +86,17 @@ def transport_kernel(front_end: FrontEnd, dictionary: Dictionary) -> Floats:
 
     The cost is the dictionary's: squared distance to a partial, less the log of its weight.
     """
+    weights = PARTIAL_GROUPS * dictionary.partial_weights.astype(np.float32)[:, None]
+    return np.ascontiguousarray((weights @ partial_nearness(front_end, dictionary)).swapaxes(0, 1))
+
+
+def partial_nearness(front_end: FrontEnd, dictionary: Dictionary) -> Floats:
+    """Return exp(-squared distance), with shape (pitches, partials, bands)."""
     centres_hz = front_end.band_centres_hz(440.0, dictionary.tuning_cents).astype(np.float32)
     width_hz = np.maximum(front_end.spacing_hz(centres_hz), SAMPLE_RATE_HZ / FRAME_SAMPLES)
     distance = (dictionary.partials_hz().astype(np.float32)[..., None] - centres_hz) / width_hz
     # The cap keeps denormal numbers, which are very slow, out of the network.
-    nearness = np.exp(-np.minimum(distance * distance, 20))
-    weights = PARTIAL_GROUPS * dictionary.partial_weights.astype(np.float32)[:, None]
-    return np.ascontiguousarray((weights @ nearness).swapaxes(0, 1))
+    return np.exp(-np.minimum(distance * distance, 20))
 
 
 def _triangular_filters(

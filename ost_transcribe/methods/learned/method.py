@@ -6,7 +6,7 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.spectrum import decibels
-from ost_transcribe.methods.activations import LOUDNESS
+from ost_transcribe.methods.activations import Activations
 from ost_transcribe.methods.dictionary import Dictionary
 from ost_transcribe.methods.learned.bands import BandAnalyser, FrontEnd, transport_kernel
 from ost_transcribe.methods.learned.model import Model
@@ -30,17 +30,18 @@ class LearnedMethod:
         bands = _analyser(self._front_end, self._dictionary, a4_hz)(frames)
         return bands, self._front_end.peaks_db(bands)
 
-    def score(self, spectra: Floats, level_db: Floats, a4_hz: float) -> Floats:
-        rows, row_scores = self._model.run(self._head_name, spectra, level_db, self._kernel)
-        scores = np.zeros((len(spectra), PITCH_COUNT, 4), np.float32)
-        scores[:, rows] = row_scores.swapaxes(0, 1)
+    def activate(self, spectra: Floats, level_db: Floats, a4_hz: float) -> Activations:
+        rows, by_row, activations = self._model.run(
+            self._head_name, spectra, level_db, self._kernel
+        )
         # The network leans towards the loudness of a note's neighbours, and a plain measurement
         # is fooled by shared partials. Their mean follows a pianist better than either.
         partials = shifted(spectra[:, 0], range(2, 3))[0] @ self._partial_means[:, rows]
-        scores[:, rows, LOUDNESS] = (
-            scores[:, rows, LOUDNESS] + decibels(partials) + _SUM_OVER_MEAN_DB
-        ) / 2
-        return scores
+        by_row["loudness_db"] = (by_row["loudness_db"] + decibels(partials) + _SUM_OVER_MEAN_DB) / 2
+        for name, values in by_row.items():
+            activations[name] = np.zeros((len(spectra), PITCH_COUNT, *values.shape[2:]), np.float32)
+            activations[name][:, rows] = values
+        return activations
 
 
 _kernel = lru_cache(maxsize=4)(transport_kernel)

@@ -7,22 +7,25 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ost_transcribe.arrays import Floats, Integers
 from ost_transcribe.audio.spectrum import HOP_SAMPLES, SAMPLE_RATE_HZ
 from ost_transcribe.errors import InputError, blame
-from ost_transcribe.methods.activations import Thresholds
+from ost_transcribe.methods.activations import Activations, Thresholds
 from ost_transcribe.methods.learned.bands import FrontEnd
 from ost_transcribe.methods.learned.runtime import only_fetched, open_session
 
 METADATA_KEY = "ost-transcribe"
-_VERSION = 1
+_VERSION = 2
+_VERSION_1_ACTIVATIONS = ("onset", "frame", "offset", "loudness_db")
 _TIME_GRID = {"sample_rate_hz": SAMPLE_RATE_HZ, "hop_samples": HOP_SAMPLES}
 _LARGEST_FILE_BYTES = 200_000_000
 
 
 @dataclass(frozen=True)
 class Head:
-    """One of the network's two outputs: `early` for live input and `final` for files."""
+    """One of the network's two sets of outputs: `early` for live input and `final` for files."""
 
     history_frames: int
     lookahead_frames: int
@@ -45,10 +48,7 @@ class ModelSettings:
         front_end: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in fields["front_end"].items()
         }
-        heads = {
-            name: Head(**head | {"thresholds": Thresholds(**head["thresholds"])})
-            for name, head in fields["heads"].items()
-        }
+        heads = {name: Head(**head) for name, head in fields["heads"].items()}
         return cls(FrontEnd(**front_end), heads)
 
 
@@ -61,14 +61,26 @@ class Model:
             raise InputError("not a model of ost-transcribe") from None
         self.settings = ModelSettings.from_json(metadata)
         self._run_options = only_fetched()
+        self._output_names = [output.name for output in self._session.get_outputs()]
 
     def run(
         self, head: str, bands: Floats, level_db: Floats, kernel: Floats
-    ) -> tuple[Integers, Floats]:
-        """Return the rows of the pitches that may sound, and their (rows, frames, 4) scores."""
+    ) -> tuple[Integers, Activations, Activations]:
+        """Return the rows of the pitches that may sound, their activations, and the stream's.
+
+        The file names its outputs `head/rows/name` or `head/stream/name`, and has time last.
+        """
+        names = [name for name in self._output_names if name.partition("/")[0] == head]
         inputs = {"bands": bands, "level_db": level_db, "kernel": kernel}
-        rows, scores = self._session.run(["rows", head], inputs, self._run_options)
-        return rows, scores
+        rows, *values = self._session.run(["rows", *names], inputs, self._run_options)
+        if names == [head]:  # version 1 has a single (rows, frames, 4) output for each head
+            names = [f"{head}/rows/{name}" for name in _VERSION_1_ACTIVATIONS]
+            values = list(np.moveaxis(values[0], -1, 0))
+        groups: dict[str, Activations] = {"rows": {}, "stream": {}}
+        for name, value in zip(names, values, strict=True):
+            _, group, activation = name.split("/")
+            groups[group][activation] = np.moveaxis(value, -1, 0)
+        return rows, groups["rows"], groups["stream"]
 
 
 def model_path(given: str | Path | None) -> Path:

@@ -3,28 +3,27 @@
 import math
 from dataclasses import replace
 
-from ost_transcribe.tracking.tracker import TrackedNote
+from ost_transcribe.music.notes import Note
+from ost_transcribe.tracking.velocity import VELOCITY_PER_DB
 
 _TOGETHER_S = 0.06
 _CLEARLY_WEAKER_DB = 6.0
 
 
-def keep_one_line(notes: list[TrackedNote]) -> list[TrackedNote]:
+def keep_one_line(notes: list[Note]) -> list[Note]:
     """Return notes that never overlap.
 
     Of notes that start together the strongest stays. A later note ends the one before it, unless
     it is clearly weaker and lies wholly within it, as a stray overtone does.
     """
-    line: list[TrackedNote] = []
+    line: list[Note] = []
     for note in sorted(notes, key=lambda note: (note.onset_s, note.pitch)):
         if line and note.onset_s < line[-1].offset_s:
             held = line[-1]
-            lead_db = _salience_db(held) - _salience_db(note)
             if note.onset_s - held.onset_s < _TOGETHER_S:
-                line[-1] = held if lead_db >= 0 else note
+                line[-1] = max(note, held, key=_salience_db)
                 continue
-            doubt_db = 20 * math.log10(held.confidence / note.confidence)
-            weaker = doubt_db + held.loudness_db - note.loudness_db > _CLEARLY_WEAKER_DB
+            weaker = _strength_db(held) - _strength_db(note) > _CLEARLY_WEAKER_DB
             if weaker and note.offset_s <= held.offset_s:
                 continue
             line[-1] = replace(held, offset_s=note.onset_s)
@@ -32,5 +31,9 @@ def keep_one_line(notes: list[TrackedNote]) -> list[TrackedNote]:
     return line
 
 
-def _salience_db(note: TrackedNote) -> float:
-    return note.loudness_db + 20 * math.log10(note.confidence * min(note.duration_s, 0.5))
+def _strength_db(note: Note) -> float:
+    return note.velocity / VELOCITY_PER_DB + 20 * math.log10(note.confidence or 1)
+
+
+def _salience_db(note: Note) -> float:
+    return _strength_db(note) + 20 * math.log10(min(note.duration_s, 0.5) + 1e-6)

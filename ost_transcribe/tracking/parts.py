@@ -1,0 +1,121 @@
+"""From all that was tracked to the parts that play. These decisions need the whole piece."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ost_transcribe.arrays import Floats
+from ost_transcribe.audio.spectrum import HOP_S
+from ost_transcribe.methods.activations import Thresholds
+from ost_transcribe.music.instruments import (
+    BASS,
+    DRUMS,
+    PIANO,
+    VOICE,
+    Instrument,
+    instruments_named,
+)
+from ost_transcribe.settings import Settings
+from ost_transcribe.tracking.assignment import assign
+from ost_transcribe.tracking.curves import Curves, frame_at
+from ost_transcribe.tracking.drums import track_drums
+from ost_transcribe.tracking.intonation import singers_tuning
+from ost_transcribe.tracking.lines import track_line
+from ost_transcribe.tracking.pedal import Pedal, release_keys, track_pedal
+from ost_transcribe.tracking.tracker import TrackedNote
+
+SPEECH = "what sounded like speech was left out; --instrument voice keeps it"
+LITTLE_FOUND = "the recording is loud, but little was found in it; try a higher --sensitivity"
+
+_CHOIR_VOICES = 1.9
+_SPEECH_REACH_S = 3.0
+_SURE_STRENGTH = 0.8
+_LOUD_DB, _LEAST_LOUD_S, _LEAST_COVERED_SHARE, _COVERED_PER_NOTE_S = -40.0, 5.0, 0.25, 0.5
+
+
+@dataclass
+class Ensemble:
+    notes: dict[Instrument, list[TrackedNote]]
+    pedal: Pedal = field(default_factory=list)
+    own_tuning_semitones: float | None = None
+    """A lone singer's."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def find_ensemble(
+    notes: list[TrackedNote],
+    curves: Curves,
+    thresholds: Thresholds,
+    settings: Settings,
+    sensitivity: float,
+) -> Ensemble:
+    given = instruments_named(settings.instrument)
+    pitched = [instrument for instrument in given if instrument.pitched]
+    shared = assign(notes, pitched, thresholds) if pitched or not given else {}
+    ensemble = Ensemble({key: [replace(note) for note in part] for key, part in shared.items()})
+    parts = ensemble.notes
+    if BASS in parts:
+        parts[BASS] = track_line(curves, BASS, thresholds, sensitivity)
+    if VOICE in parts and _voices_at_once(parts[VOICE]) < _CHOIR_VOICES:
+        parts[VOICE] = track_line(curves, VOICE, thresholds, sensitivity)
+        if not given:
+            _leave_out_speech(ensemble, curves, thresholds)
+        if len(parts) == 1 and parts[VOICE] and settings.fixed_a4_hz is None:
+            ensemble.own_tuning_semitones = _follow_singer(parts[VOICE], curves)
+    if PIANO in parts and not settings.ringing:
+        ensemble.pedal = track_pedal(curves, thresholds)
+        release_keys(parts[PIANO], ensemble.pedal, thresholds)
+    hits = track_drums(curves, thresholds, sensitivity)
+    if DRUMS in given or (not given and _drums_play(hits, notes, thresholds)):
+        parts[DRUMS] = hits
+    if not ensemble.warnings and not given and _little_found(parts, curves):
+        ensemble.warnings.append(LITTLE_FOUND)
+    return ensemble
+
+
+def _voices_at_once(notes: list[TrackedNote]) -> float:
+    """Return how many notes sound, on average, in the middle of each."""
+    onsets_s, offsets_s = np.reshape([(n.onset_s, n.offset_s) for n in notes], (-1, 2)).T
+    middles_s = (onsets_s + offsets_s) / 2
+    started, ended = (np.searchsorted(np.sort(ends), middles_s) for ends in (onsets_s, offsets_s))
+    return float((started - ended).sum() / max(len(notes), 1))
+
+
+def _leave_out_speech(ensemble: Ensemble, curves: Curves, thresholds: Thresholds) -> None:
+    """One syllable says little, so each note is judged with those around it."""
+    notes = ensemble.notes[VOICE]
+    middles_s = np.array([note.onset_s + note.duration_s / 2 for note in notes])
+    totals = np.append(0, np.cumsum(_at(curves["speech"], middles_s), dtype=float))
+    first, last = np.searchsorted(
+        middles_s, [middles_s - _SPEECH_REACH_S, middles_s + _SPEECH_REACH_S]
+    )
+    spoken = totals[last] - totals[first] > thresholds["speech"] * (last - first)
+    ensemble.notes[VOICE] = [note for note, drop in zip(notes, spoken, strict=True) if not drop]
+    if spoken.sum() > len(notes) / 5:
+        ensemble.warnings.append(SPEECH)
+
+
+def _follow_singer(notes: list[TrackedNote], curves: Curves) -> float:
+    """Move the notes into the singer's own tuning, and return its distance from the standard."""
+    onsets_s, durations_s, pitches = np.array([(n.onset_s, n.duration_s, n.pitch) for n in notes]).T
+    pitches += _at(curves["tuning_semitones"], onsets_s)
+    semitones = singers_tuning(onsets_s, durations_s, pitches)
+    for note, pitch in zip(notes, (pitches - semitones).tolist(), strict=True):
+        note.pitch = pitch
+    return float(np.median(semitones))
+
+
+def _drums_play(hits: list[TrackedNote], notes: list[TrackedNote], thresholds: Thresholds) -> bool:
+    """Consonants, knocks and picks make a few hits too, but seldom sure ones."""
+    sure = sum(hit.strength > _SURE_STRENGTH for hit in hits)
+    return sure > 1 + thresholds["least_drum_share"] * len(notes) ** 0.75
+
+
+def _little_found(parts: dict[Instrument, list[TrackedNote]], curves: Curves) -> bool:
+    loud_s = HOP_S * np.count_nonzero(curves["peak_db"] > _LOUD_DB)
+    covered_s = sum(max(n.duration_s, _COVERED_PER_NOTE_S) for part in parts.values() for n in part)
+    return bool(loud_s > _LEAST_LOUD_S and covered_s < _LEAST_COVERED_SHARE * loud_s)
+
+
+def _at(curve: Floats, times_s: Floats) -> Floats:
+    return curve[frame_at(times_s).clip(0, len(curve) - 1)]

@@ -1,0 +1,1 @@
+"""The note network: its layers, its targets and its training."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ost_transcribe.analysis.selection import excerpt, selected
+from ost_transcribe.analysis.selection import selected, within_limits
 from ost_transcribe.analysis.transposition import snapped, transposed
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.mixing import Resampler, as_array, as_float_samples
@@ -67,7 +67,7 @@ def read(path: str | os.PathLike[str], **options: Any) -> Transcription:
     """Return the music of a MIDI, JAMS, JSON or table file. The options are `transcribe`'s."""
     settings = settings_from(options)
     piece = read_piece(Path(path), columns=settings.columns)
-    return _finished(selected(excerpt(piece, settings), settings), settings)
+    return _finished(selected(within_limits(piece, settings), settings), settings)
 
 
 class Hearing:

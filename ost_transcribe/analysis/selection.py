@@ -13,47 +13,30 @@ from ost_transcribe.settings import Settings
 _UNISON_S = 0.05
 
 
-def excerpt(piece: Piece, settings: Settings) -> Piece:
-    """Return the notes within the user's times and pitches, cut as transcribing cuts them."""
-    start_s, end_s = settings.start, math.inf if settings.end is None else settings.end
+def within_limits(piece: Piece, settings: Settings) -> Piece:
+    """Return what a file of notes has within the user's times, pitches and lengths."""
+    if settings.start >= piece.duration_s > 0:
+        end_s = piece.duration_s
+        raise InputError(f"start ({settings.start:g} s) is past the end, at {end_s:.1f} s")
+    if settings.start or settings.end:
+        piece = piece.excerpt(settings.start, settings.end or math.inf)
     lowest, highest = settings.pitch_limits
-    if not (start_s or settings.end or lowest or highest):
-        return piece
-    if start_s >= piece.duration_s > 0:
-        raise InputError(f"start ({start_s:g} s) is past the end, at {piece.duration_s:.1f} s")
+    pitches = range(lowest or 0, (highest or 127) + 1)
+    # The default length is meant for a transcriber's stray notes, not for a file's grace notes.
+    shortest_s = settings.min_duration * (settings.min_duration != Settings.min_duration)
 
-    def within(time_s: float) -> float:
-        return min(max(time_s, start_s), end_s)
+    def limited(part: Part) -> Part:
+        notes = [n for n in part.notes if round(n.pitch) in pitches and n.duration_s >= shortest_s]
+        return replace(part, notes=notes) if part.instrument.pitched else part
 
-    def cut(part: Part) -> Part:
-        notes = [
-            replace(
-                note,
-                onset_s=within(note.onset_s),
-                offset_s=within(note.offset_s),
-                release_s=note.release_s and within(note.release_s),
-            )
-            for note in part.notes
-            if note.offset_s > start_s and note.onset_s < end_s
-            if not part.instrument.pitched or (lowest or 0) <= round(note.pitch) <= (highest or 127)
-        ]
-        pedal = tuple(
-            (within(down), within(up)) for down, up in part.pedal if within(down) < within(up)
-        )
-        return replace(part, notes=notes, pedal=pedal)
-
-    chords = tuple(
-        replace(chord, onset_s=within(chord.onset_s), offset_s=within(chord.offset_s))
-        for chord in piece.chords
-        if within(chord.onset_s) < within(chord.offset_s)
-    )
-    duration_s = min(piece.duration_s, end_s)
-    return replace(piece.map_parts(cut), start_s=start_s, duration_s=duration_s, chords=chords)
+    return piece.map_parts(limited)
 
 
 def selected(piece: Piece, settings: Settings) -> Piece:
-    """Return the piece with `only`, `ringing`, `one_track`, `program` and `mono` applied."""
+    """Return the parts that the settings name, as one track or one line if they ask for that."""
     parts, warnings = piece.parts, piece.warnings
+    if len(given := [i for i in instruments_named(settings.instrument) if i.pitched]) == 1:
+        parts = [replace(p, instrument=given[0]) if p.instrument is UNNAMED else p for p in parts]
     if settings.only:
         if any(part.instrument is UNNAMED and part.notes for part in parts):
             raise InputError("only needs named parts, and these notes name no instruments")
@@ -78,8 +61,6 @@ def _one_track(parts: list[Part], settings: Settings) -> Part:
         track = parts[0]
     else:  # one part's pedal would hold the others' notes too
         track = Part(UNNAMED, _merged([note for part in parts for note in _ringing(part).notes]))
-    if len(given := instruments_named(settings.instrument)) == 1 and given[0].pitched:
-        track = replace(track, instrument=given[0])
     if settings.program is not None:
         track = replace(track, given_program=settings.program)
     if settings.mono:

@@ -14,9 +14,8 @@ from ost_transcribe.formats.beat_table import Beats, read_beats
 from ost_transcribe.formats.chord_table import read_chords
 from ost_transcribe.formats.suffixes import is_table, read_as_written
 from ost_transcribe.formats.table import COLUMNS, header_of
-from ost_transcribe.music.chord import Chord
 from ost_transcribe.music.notes import Note
-from ost_transcribe.music.piece import Part, Piece
+from ost_transcribe.music.piece import Piece
 
 _AGREEMENT_S = 0.005
 
@@ -45,34 +44,11 @@ class Annotation:
             return self
         stop_s = math.inf if end_s is None else end_s
 
-        def cut(onset_s: float, offset_s: float) -> tuple[float, float]:
-            return max(onset_s, start_s), min(offset_s, stop_s)
-
-        def overlaps(onset_s: float, offset_s: float) -> bool:
-            return offset_s > start_s and onset_s < stop_s
-
-        def cut_note(note: Note) -> Note:
-            onset_s, offset_s = cut(note.onset_s, note.offset_s)
-            release_s = max(note.key_up_s, onset_s) if note.key_up_s < offset_s else None
-            return replace(note, onset_s=onset_s, offset_s=offset_s, release_s=release_s)
-
-        def cut_part(part: Part) -> Part:
-            notes = [cut_note(note) for note in part.notes if overlaps(note.onset_s, note.offset_s)]
-            pedal = tuple(cut(*press) for press in part.pedal if overlaps(*press))
-            return replace(part, notes=notes, pedal=pedal)
-
         def within(times_s: tuple[float, ...]) -> tuple[float, ...]:
             return tuple(time_s for time_s in times_s if start_s <= time_s < stop_s)
 
-        chords = [chord for chord in self.piece.chords if overlaps(chord.onset_s, chord.offset_s)]
-        piece = replace(
-            self.piece.map_parts(cut_part),
-            start_s=start_s,
-            duration_s=max(min(self.piece.duration_s, stop_s), start_s),
-            chords=tuple(Chord(*cut(c.onset_s, c.offset_s), c.label) for c in chords),
-        )
         beats = Beats(within(self.beats.beats_s), within(self.beats.downbeats_s))
-        return replace(self, piece=piece, beats=beats)
+        return replace(self, piece=self.piece.excerpt(start_s, stop_s), beats=beats)
 
 
 def read_side(

@@ -13,9 +13,7 @@ from typing import Literal
 
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.formats.chord_table import holds_chords
-from ost_transcribe.formats.scoring import Scoring
 from ost_transcribe.formats.suffixes import is_audio, is_notes, is_own_output, is_table
-from ost_transcribe.music.notes import Note
 from ost_transcribe.system.folders import visible_files
 
 Kind = Literal["audio", "notes", "beats", "chords"]
@@ -219,9 +217,3 @@ def _pairs_of(ours: _Family, theirs: _Family) -> Iterator[Pair]:
         if reference.files:
             estimate = theirs.side(suffix) if written else Side()
             yield Pair(ours.name + suffix * (len(suffixes) > 1), reference, estimate, recording)
-
-
-def read_agreed(paths: list[Path], scoring: "Scoring") -> "list[Note]":
-    from ost_transcribe.evaluation.annotation import read_agreed
-
-    return read_agreed(paths, columns=scoring.columns, pedal=scoring.pedal).notes

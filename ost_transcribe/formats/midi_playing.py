@@ -1,6 +1,5 @@
 """What one MIDI channel plays, as a synthesiser would follow its keys, pedal and wheel."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import replace
@@ -11,6 +10,7 @@ from ost_transcribe.errors import InputError
 from ost_transcribe.formats import smf
 from ost_transcribe.formats.smf import Control
 from ost_transcribe.music.notes import BEND_RANGE_CENTS, Note, checked_note
+from ost_transcribe.music.pedal import sustained
 
 _DRUM_HIT_S = 0.05
 _MOST_BEND_POINTS = 20_000_000
@@ -64,7 +64,7 @@ class ChannelPlayer:
         if self.drums:
             return self._notes
         return {
-            place: [self._bent(note) for note in self._sustained(notes)]
+            place: [self._bent(note) for note in sustained(notes, self.pedal, self._silences_s)]
             for place, notes in self._notes.items()
         }
 
@@ -105,31 +105,6 @@ class ChannelPlayer:
         if self._pedal_down and self._pedal_down[0] < time_s:
             self.pedal.append((self._pedal_down[0], time_s))
         self._pedal_down = None
-
-    def _sustained(self, notes: list[Note]) -> list[Note]:
-        """Return the notes held until the pedal lifts or their key is struck again."""
-        if not self.pedal:
-            return notes
-        silences_s = [*self._silences_s, math.inf]
-        next_strikes_s: dict[float, float] = {}
-        sounding = []
-        for note in sorted(notes, key=lambda note: -note.onset_s):
-            release_s = offset_s = note.offset_s
-            press = bisect_right(self.pedal, release_s, key=_time) - 1
-            lifted_now = press > 0 and self.pedal[press - 1][1] == release_s
-            if press >= 0 and release_s < self.pedal[press][1] and not lifted_now:
-                offset_s = min(
-                    self.pedal[press][1],
-                    next_strikes_s.get(note.pitch, math.inf),
-                    silences_s[bisect_left(silences_s, release_s)],
-                )
-            next_strikes_s[note.pitch] = note.onset_s
-            if offset_s > note.onset_s:
-                held = checked_note(note.onset_s, offset_s, note.pitch, note.velocity)
-                sounding.append(
-                    replace(held, release_s=release_s) if release_s < offset_s else held
-                )
-        return sounding
 
     def _bent(self, note: Note) -> Note:
         if len(self._bends) == 1:

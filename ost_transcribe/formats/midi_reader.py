@@ -16,7 +16,7 @@ from ost_transcribe.formats.smf import Event, Meta, meta, meta_events
 from ost_transcribe.formats.text import read_bytes, read_start
 from ost_transcribe.music.chord import Chord, Harmony
 from ost_transcribe.music.instruments import DRUMS, PIANO, UNNAMED, instrument_of_program
-from ost_transcribe.music.notes import LONGEST_RECORDING_S, Note
+from ost_transcribe.music.notes import LONGEST_RECORDING_S
 from ost_transcribe.music.piece import GENERATOR, Part, Piece
 
 _LARGEST_FILE_BYTES = 10_000_000
@@ -57,15 +57,6 @@ def as_meant(piece: Piece, path: Path) -> Piece:
         return replace(piece, grid=None)
     # An editor that saves this tool's plain time again adds a signature.
     return with_what_fits(piece) if piece.grid and is_default(piece.grid) else piece
-
-
-def read_parts(path: Path, *, pedal: bool) -> list[list[Note]]:
-    """Return the notes of each pitched part."""
-    return [
-        [note if pedal else replace(note, offset_s=note.key_up_s) for note in part.notes]
-        for part in read(path).parts
-        if part.instrument.pitched and part.notes
-    ]
 
 
 def _with_hands_joined(piece: Piece) -> Piece:

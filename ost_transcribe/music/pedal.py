@@ -11,10 +11,12 @@ from ost_transcribe.music.notes import Note
 def sustained(
     notes: list[Note], pedal: Sequence[tuple[float, float]], silences_s: Sequence[float] = ()
 ) -> list[Note]:
-    """Return notes that end at their keys' releases as they sound, in time order.
+    """Return notes that end at their keys' releases as they sound.
 
     Each is held until the pedal lifts, its key is struck again or one of `silences_s` comes.
     """
+    if not pedal:
+        return notes
     downs_s, silences_s = [down_s for down_s, _ in pedal], [*silences_s, math.inf]
     next_strikes_s: dict[float, float] = {}
     sounding = []

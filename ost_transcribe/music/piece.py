@@ -96,3 +96,30 @@ class Piece:
 
     def map_parts(self, change: Callable[[Part], Part]) -> Self:
         return replace(self, parts=[change(part) for part in self.parts])
+
+    def excerpt(self, start_s: float, end_s: float) -> Self:
+        """Return what lies between two times, cut as transcribing an excerpt cuts it."""
+
+        def cut(onset_s: float, offset_s: float) -> tuple[float, float]:
+            return max(onset_s, start_s), min(offset_s, end_s)
+
+        def overlaps(onset_s: float, offset_s: float) -> bool:
+            return offset_s > start_s and onset_s < end_s
+
+        def cut_note(note: Note) -> Note:
+            onset_s, offset_s = cut(note.onset_s, note.offset_s)
+            release_s = max(note.key_up_s, onset_s) if note.key_up_s < offset_s else None
+            return replace(note, onset_s=onset_s, offset_s=offset_s, release_s=release_s)
+
+        def cut_part(part: Part) -> Part:
+            notes = [cut_note(note) for note in part.notes if overlaps(note.onset_s, note.offset_s)]
+            pedal = tuple(cut(*press) for press in part.pedal if overlaps(*press))
+            return replace(part, notes=notes, pedal=pedal)
+
+        chords = [chord for chord in self.chords if overlaps(chord.onset_s, chord.offset_s)]
+        return replace(
+            self.map_parts(cut_part),
+            start_s=start_s,
+            duration_s=max(min(self.duration_s, end_s), start_s),
+            chords=tuple(Chord(*cut(c.onset_s, c.offset_s), c.label) for c in chords),
+        )

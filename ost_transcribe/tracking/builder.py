@@ -10,7 +10,7 @@ from ost_transcribe.methods.activations import Activations, Thresholds
 from ost_transcribe.methods.choice import pitch_range
 from ost_transcribe.methods.dictionary import Dictionary
 from ost_transcribe.methods.stream import LEAD_IN_FRAMES, Buffering
-from ost_transcribe.music.instruments import PIANO, UNNAMED, Instrument, instruments_named
+from ost_transcribe.music.instruments import PIANO, UNNAMED, Instrument
 from ost_transcribe.music.notes import Note, NoteEvent
 from ost_transcribe.music.pedal import sustained
 from ost_transcribe.music.piece import Part, Piece
@@ -89,8 +89,7 @@ class PieceBuilder:
         if self._curves:
             facts = self._thresholds, self._settings, self._sensitivity
             return find_ensemble(self._tracked, self._curves, *facts)
-        given = [each for each in instruments_named(self._settings.instrument) if each.pitched]
-        return Ensemble({given[0] if len(given) == 1 else UNNAMED: self._tracked})
+        return Ensemble({UNNAMED: self._tracked})
 
     def _wanted(self, notes: list[TrackedNote], instrument: Instrument) -> list[TrackedNote]:
         shortest_s = max(self._settings.min_duration * instrument.pitched, _SHORTEST_NOTE_S)

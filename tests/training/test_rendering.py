@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from training.clips import analyse, load_shard, save_shard
 
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.methods.learned.bands import FrontEnd
 from tests.sounds import PIECE_NOTES, RATE
 from training.chance import Chance
-from training.clips import analyse, load_shard, save_shard
 from training.music.invented import melody
 from training.music.notes import tidy
 from training.sound import lines, singing

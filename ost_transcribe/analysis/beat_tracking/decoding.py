@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ost_transcribe.analysis.beat_tracking.features import PERIODS_S, PHASES
 from ost_transcribe.analysis.beat_tracking.evidence import Beats, Evidence
+from ost_transcribe.analysis.beat_tracking.features import PERIODS_S, PHASES
 from ost_transcribe.arrays import Floats, Integers
 
 _LEAST_BEAT_CHANCE = 0.01

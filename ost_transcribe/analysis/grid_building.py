@@ -21,7 +21,7 @@ def even_beats(bpm: float, metre: Metre, downbeat_s: float, first_s: float, last
 
 
 def completed_grid(beats: Beats, metre: Metre, end_s: float, hints: Hints) -> Grid:
-    """Return the grid carried back to time zero, and on to the end of the bar that holds `end_s`."""
+    """Return the grid carried back to time zero, and on to the bar line after `end_s`."""
     beats_s, counts = beats
     bpm = 60 / float(np.median(np.diff(beats_s)))
     if beats_s[0] < -_ON_BEAT_S and len(beats_s) > 2:  # the recording starts within this beat

@@ -96,7 +96,7 @@ def test_the_example_gets_its_tempo_and_metre():
 
 @pytest.mark.parametrize(
     ("music", "metre", "bpm"),
-    [(rock(104, 16)[0], "4/4", 104), (waltz(150, bars=16), "3/4", 150)],
+    [(rock(104, 16)[0], "4/4", 104), (waltz(120, bars=16), "3/4", 120)],
     ids=["rock", "waltz"],
 )
 def test_the_metre_and_the_tempo_are_found(music, metre, bpm):

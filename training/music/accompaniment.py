@@ -20,7 +20,7 @@ class Accompanist:
         feel, chance = self._feel, self._chance
         walks = feel.style in ("jazz", "shuffle", "country") and chance.happens(0.6)
         drives = feel.style in ("rock", "metal", "disco") and chance.happens(0.55)
-        steps = self._steps(feel.beats if walks else feel.eighths if drives else None, 0.25, 1.1)
+        steps = self._steps(feel.beats if walks else feel.eighths if drives else None, 0.1, 1.2)
         roving = 0.9 if walks else chance.one_of((0, 0.05, 0.25, 0.6))
         lowest = chance.weighted({28: 6, 26: 1, 23: 0.7, 31: 2, 35: 1})
         held, notes = self._held(), []

@@ -13,7 +13,7 @@ _Pattern = list[tuple[int, int, float]]
 
 
 def drum_part(feel: Feel, chance: Chance) -> list[PlayedNote]:
-    phrase, filling = chance.one_of((2, 4, 4, 8)), chance.one_of((0.1, 0.5, 0.9))
+    phrase, filling = chance.one_of((2, 2, 4, 4)), chance.one_of((0.1, 0.6, 0.9))
     crashing, strength = chance.one_of((0, 0.3, 0.8)), chance.uniform(0.75, 1.1)
     notes: list[PlayedNote] = []
     patterns: list[_Pattern] = []
@@ -35,7 +35,7 @@ def drum_part(feel: Feel, chance: Chance) -> list[PlayedNote]:
 
 
 def _kick(feel: Feel, chance: Chance) -> _Pattern:
-    if feel.style == "disco" or chance.happens(0.1):
+    if feel.style == "disco" or chance.happens(0.2):
         steps = feel.beats
     elif feel.style == "metal" and chance.happens(0.5):
         steps = chance.one_of((feel.eighths, feel.quickest))
@@ -71,9 +71,7 @@ def _cymbals(feel: Feel, chance: Chance) -> _Pattern:
     if feel.style == "jazz":
         steps = feel.beats + [beat + 2 for beat in feel.backbeats]
         return [(s, RIDE, 80.0) for s in steps] + [(s, PEDAL_HAT, 75) for s in feel.backbeats]
-    key = chance.weighted(
-        {CLOSED_HAT: 10, OPEN_HAT: 2, RIDE: 3.5, CRASH: 0.4, TOMS[2]: 0.7, 0: 2.5}
-    )
+    key = chance.weighted({CLOSED_HAT: 8, OPEN_HAT: 1.7, RIDE: 4.5, CRASH: 0.4, TOMS[2]: 1, 0: 4})
     offbeats = [step for step in feel.eighths if step not in feel.beats]
     pulses = (feel.eighths, feel.beats, feel.quickest, offbeats, feel.rhythm(chance, 1.3))
     steps = pulses[1 if key == CRASH else chance.weighted({0: 6, 1: 2.5, 2: 2, 3: 0.6, 4: 1})]
@@ -82,6 +80,8 @@ def _cymbals(feel: Feel, chance: Chance) -> _Pattern:
     if key == CLOSED_HAT and chance.happens(0.7 if feel.style == "disco" else 0.3):
         opened = offbeats if feel.style == "disco" else [chance.one_of(offbeats)]
         hits = [(step, OPEN_HAT if step in opened else key, v) for step, _, v in hits]
+    if chance.happens(0.12):  # the hand that keeps time plays the snare too
+        hits = [hit for hit in hits if hit[0] not in feel.backbeats]
     if key == RIDE and chance.happens(0.2):
         hits = [(step, BELL if step in feel.beats else key, v) for step, _, v in hits]
     if key in (RIDE, 0) and chance.happens(0.3):

@@ -11,6 +11,7 @@ from training.scenes.soloists import drummer
 from training.scenes.studio import Studio
 from training.scenes.take import CLIP_S, Take
 from training.sound import effects
+from training.sound.filters import low_pass
 
 _GUITARS = {"guitar": 4, "electric-guitar": 4, "distorted-guitar": 2.5}
 _FAMILIES_BY_ROLE: dict[str, dict[str, float]] = {
@@ -104,7 +105,10 @@ def _instrumentalist(studio: Studio, role: str, notes: list[PlayedNote]) -> Take
     if role == "bass":
         notes = playing.as_one_line(notes, chance, spread_s=0) if chance.happens(0.6) else notes
     take = studio.play(family, notes)
-    if role == "bass" and chance.happens(0.3):
+    if role == "bass" and chance.happens(0.4):  # flatwound strings, or the tone turned down
+        cutoff_hz = chance.between(120, 900)
+        take.process(low_pass(low_pass(take.sound, cutoff_hz), cutoff_hz))
+    elif role == "bass" and chance.happens(0.35):
         growl = Take(effects.overdrive(take.sound, chance, chance.uniform(-6, 12)))
         take.at_level(0).process(take.sound + growl.at_level(chance.uniform(-16, -2)).sound)
     return take

@@ -69,7 +69,9 @@ def ensemble(studio: Studio) -> Take:
         if choir:
             line = studio.sing(notes, lead=index == 0)
         else:
-            family = "bowed" if chance.happens(bowed_share) else "blown"
+            family = (
+                "bowed" if chance.happens(bowed_share * (1.5 if index == 0 else 1)) else "blown"
+            )
             line = studio.line(family, notes, spread_s=spread_s)
         take += line.at_level(chance.normal(0, 2.5))
     return take
@@ -77,11 +79,11 @@ def ensemble(studio: Studio) -> Take:
 
 def soloist(studio: Studio) -> Take:
     chance = studio.chance
-    low, high = chance.one_of((*_SECTIONS, (62, 96), (28, 55)))
+    low, high = chance.one_of((*_SECTIONS, _SECTIONS[0], (62, 96), (28, 55)))
     beat_s = chance.between(0.07, 0.16) if chance.happens(0.2) else chance.between(0.16, 0.9)
     rests = min(0.12, beat_s / 3)
     notes = invented.melody(chance, CLIP_S, low=low, high=high, beat_s=beat_s, rests=rests)
-    return studio.line(chance.weighted({"bowed": 2, "blown": 3}), _evenly(studio, notes))
+    return studio.line(chance.weighted({"bowed": 1, "blown": 1}), _evenly(studio, notes))
 
 
 def singer(studio: Studio) -> Take:
@@ -120,7 +122,7 @@ def bassist(studio: Studio) -> Take:
         low, beat_s = chance.whole(21, 30), chance.between(0.2, 0.9)
         notes = invented.melody(chance, CLIP_S, low=low, high=low + 24, beat_s=beat_s, rests=0.3)
     notes = playing.as_one_line(notes, chance, spread_s=0.005)
-    return studio.play(chance.weighted({"bass": 1, "synth-bass": 1.3}), notes)
+    return studio.play(chance.weighted({"bass": 1, "synth-bass": 2}), notes)
 
 
 def other_instrument(studio: Studio) -> Take:

@@ -20,7 +20,7 @@ from training.sound import effects, lines, noises, singing
 from training.sound.drums import Kit
 from training.sound.filters import rms
 from training.sound.pedalling import add_pedal
-from training.sound.room import add_guitar_body, add_resonance, add_room
+from training.sound.room import add_guitar_body, add_resonance, add_room, add_violin_body
 from training.sound.sampler import Sampler
 from training.sound.speakers import Speaker, analyse_speakers, load_speakers
 from training.sound.strings import modelled_guitar, modelled_piano
@@ -101,7 +101,10 @@ class Studio:
         """Return one bowed or blown line, sampled or synthesised."""
         notes = self.playable(playing.as_one_line(notes, self.chance, spread_s=spread_s))
         if not notes or self.chance.happens(0.72):
-            return self.play(family, notes)
+            take = self.play(family, notes)
+            if family == "bowed" and self.chance.happens(0.7):
+                take.process(add_violin_body(take.sound, self.chance))
+            return take
         sound = lines.play_line(notes, self.chance, CLIP_SAMPLES, bowed=family == "bowed")
         return Take(sound, [Player(_INSTRUMENT_OF_FAMILY[family], notes)])
 

@@ -14,18 +14,20 @@ from training.music.notes import PlayedNote
 from training.sound.effects import tone
 from training.sound.filters import add_at, band_of_noise, decay, rms, times_s, to_samples
 from training.sound.sampler import velocity_db
+from training.sound.strings import damped_sines
 
 # Each drum's usual level in the kit in dB, and the spread of its retuning in semitones.
 _VOICING: dict[str, tuple[float, float]] = {
-    "kick": (0, 2.0),
-    "snare": (-1, 2.0),
-    "tom": (-1, 2.5),
+    "kick": (1, 2.0),
+    "snare": (-3, 2.5),
+    "tom": (-2, 3.0),
     "closed hi-hat": (-13, 1.5),
     "open hi-hat": (-11, 1.5),
-    "ride": (-14, 1.5),
-    "crash": (-7, 1.5),
+    "ride": (-17, 2.0),
+    "crash": (-10, 2.0),
 }
 _LAYERS = 3
+_MEMBRANE_MODES = np.array((1, 1.59, 2.14, 2.3, 2.65, 2.92, 3.5, 4.15))
 
 
 class Kit:
@@ -70,15 +72,21 @@ class Kit:
             extra = _synthesised(name, chance) * chance.gain(-12, 0)
         elif name in ("kick", "tom") and chance.happens(0.5):  # the snares rattle in sympathy
             extra = band_of_noise(chance, 4000, 4000, 1.2) * decay(times_s(4000), 0.06) * self._buzz
-        damping_s = chance.between(0.05, 1) * (4 if metal else 1) if chance.happens(0.4) else 99
+        if key == SNARE and chance.happens(0.2):  # an undamped head rings
+            extra = _ringing_head(chance) * chance.gain(-14, 3)
+        damping_s = chance.between(0.05, 1) * (8 if metal else 1) if chance.happens(0.35) else 99
+        # Distant microphones hear more of a cymbal's wash than of the stick.
+        stick = chance.uniform(0.15, 1) if DRUM_OF_KEY[key].drum_class == "cymbal" else 1
         seed, lowest_hz = chance.whole(0, 2**30), chance.between(100, 900) if metal else 25
         shaped = []
         for velocity, sound in layers:
             add_at(sound, extra, 0)
-            sound = np.pad(sound * decay(times_s(len(sound)), damping_s), (0, 400))
+            times = times_s(len(sound))
+            envelope = decay(times, damping_s) * (1 - (1 - stick) * decay(times, 0.04))
+            sound = np.pad(sound * envelope, (0, 400))
             equalised = tone(sound, Chance(seed), lowest_hz=lowest_hz, tilt_db=0.6)
             shaped.append((velocity, equalised * (rms(sound) / rms(equalised))))
-        level_db += chance.normal(0, 3) + metal * self._metal_db - 3 * (key == PEDAL_HAT)
+        level_db += chance.normal(0, 3.5) + metal * self._metal_db - 3 * (key == PEDAL_HAT)
         return shaped, 10 ** (level_db / 20)
 
     def _samples(self, key: int) -> list[Sample]:
@@ -94,6 +102,13 @@ class Kit:
 
 def _retuned(sample: Sample, speed: float) -> Floats:
     return soxr.resample(sample.sound.astype(np.float32), BANK_RATE_HZ * speed, SAMPLE_RATE_HZ)
+
+
+def _ringing_head(chance: Chance) -> Floats:
+    modes_hz = chance.between(170, 380) * _MEMBRANE_MODES * chance.uniform(0.96, 1.04, 8)
+    poles = 2j * np.pi * modes_hz - chance.uniform(1, 3, 8) / chance.between(0.08, 0.5)
+    ring = damped_sines(chance.standard_normal(8) + 0j, poles, to_samples(0.7))
+    return ring / rms(ring[:1600])
 
 
 def _synthesised(name: str, chance: Chance) -> Floats:

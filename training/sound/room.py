@@ -41,6 +41,13 @@ def add_guitar_body(sound: Floats, chance: Chance, plucks_s: list[float]) -> Flo
     return sound.astype(np.float32)
 
 
+def add_violin_body(sound: Floats, chance: Chance) -> Floats:
+    """Return the sound through many narrow resonances, in which a vibrato's partials swell."""
+    at_hz = np.geomspace(100, 8000, 500)
+    gains_db = chance.uniform(2, 5) * chance.wander(500, 2.5) + 3 * chance.wander(500, 40)
+    return equalise(sound, at_hz, gains_db + chance.normal(-1, 2) * np.log2(at_hz / 500))
+
+
 def add_room(
     sound: Floats, chance: Chance, *, wettest_db: float, measured: Floats | None = None
 ) -> Floats:

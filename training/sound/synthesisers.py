@@ -11,7 +11,7 @@ from training.sound.noises import knock
 from training.sound.sampler import velocity_db
 
 KINDS = {"sine": 2, "plain": 3, "saws": 4, "organ": 1.5, "fm": 1, "bar": 2}
-BASS_KINDS = {"sine": 3, "plain": 3, "saws": 2, "fm": 1}
+BASS_KINDS = {"sine": 5, "plain": 3, "saws": 2, "fm": 1}
 _TABLE_SIZE = 4096
 _HIGHEST_HZ = 7700
 # The modes of a tine, a free bar, a marimba's and a xylophone's bar, and a small bell.

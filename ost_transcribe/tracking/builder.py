@@ -1,6 +1,5 @@
 """Activations to note events as they come, and to finished parts at the end."""
 
-import math
 from collections import deque
 from collections.abc import Iterable
 
@@ -16,6 +15,7 @@ from ost_transcribe.music.pedal import sustained
 from ost_transcribe.music.piece import Part, Piece
 from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, Settings
+from ost_transcribe.tracking.confidence import confidence
 from ost_transcribe.tracking.curves import Curves
 from ost_transcribe.tracking.parts import Ensemble, find_ensemble
 from ost_transcribe.tracking.pedal import Pedal
@@ -115,7 +115,7 @@ class PieceBuilder:
                 self._time_s(note.release_s if held else note.offset_s),
                 round(note.pitch),
                 velocity,
-                confidence=self._confidence(note.strength, instrument),
+                confidence=confidence(note.strength, instrument, self._thresholds),
                 cents=round(100 * (note.pitch - round(note.pitch))),
             )
             for note, velocity in zip(tracked, levels, strict=True)
@@ -125,14 +125,6 @@ class PieceBuilder:
         spans = ((self._time_s(down_s), self._time_s(up_s)) for down_s, up_s in pedal)
         presses = tuple((down_s, up_s) for down_s, up_s in spans if up_s > down_s)
         return Part(instrument, sustained(notes, presses), presses)
-
-    def _confidence(self, strength: float, instrument: Instrument) -> float:
-        """Return the chance that a note is right, by a logistic fit to its onset's strength."""
-        kind = instrument.name if instrument.one_line or not instrument.pitched else "note"
-        if (slope := self._thresholds.get(f"{kind}_confidence_slope")) is None:
-            return round(min(strength, 1), 3)
-        log_odds = slope * strength + self._thresholds[f"{kind}_confidence_bias"]
-        return round(1 / (1 + math.exp(-log_odds)), 3)
 
     def _announce(self, started: list[TrackedNote], ended: list[TrackedNote]) -> list[NoteEvent]:
         started = [note for note in started if note.pitch in self._pitches]

@@ -1,13 +1,12 @@
 """Opening a stretch of a file with FFmpeg, which gets those bytes and can open nothing else."""
 
-import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import av
 from av.container import InputContainer
@@ -59,19 +58,23 @@ class Link:
     @contextmanager
     def _open(self, search: dict[str, str]) -> Iterator[InputContainer]:
         options = {
-            "protocol_whitelist": "none",
             "format_whitelist": _self_contained_formats(),
             **_OPTIONS_BY_MAGIC.get(self.peek(8, 4), {}),
             **_OPTIONS_BY_FORMAT.get(self.format or "", {}),
             **search,
         }
-        with (
-            _Window(self) as window,
-            av.open(
-                window, "r", self.format, container_options=options, buffer_size=_BUFFER_BYTES
-            ) as container,
-        ):
-            yield container
+        # No Python code may do the reading: PyAV would take a Ctrl-C in it for damage.
+        with self.path.open("rb", buffering=0) as file:
+            source: BinaryIO | str = file
+            options["protocol_whitelist"] = "none"
+            if (self.start, self.end) != (0, os.fstat(file.fileno()).st_size) and self.format:
+                # Its format is known, and is one that names no other files.
+                source = f"subfile,,start,{self.start},end,{self.end},,:file:{self.path}"
+                options["protocol_whitelist"] = "subfile,file"
+            with av.open(
+                source, "r", self.format, container_options=options, buffer_size=_BUFFER_BYTES
+            ) as container:
+                yield container
 
 
 def check_plausible(path: Path) -> None:
@@ -93,27 +96,3 @@ def check_plausible(path: Path) -> None:
 @cache
 def _self_contained_formats() -> str:
     return ",".join(av.formats_available - _PLAYLIST_FORMATS)
-
-
-class _Window(io.FileIO):
-    """A link as if it were a whole file."""
-
-    def __init__(self, link: Link) -> None:
-        super().__init__(os.fspath(link.path))
-        self._start, self._size = link.start, link.end - link.start
-        self.seek(0)
-
-    def read(self, size: Any = -1, /) -> bytes:
-        left = max(self._size - self.tell(), 0)
-        return super().read(left if size < 0 else min(size, left))
-
-    def readinto(self, buffer: Any, /) -> int:
-        return super().readinto(memoryview(buffer)[: max(self._size - self.tell(), 0)])
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        origin = {os.SEEK_SET: 0, os.SEEK_CUR: self.tell(), os.SEEK_END: self._size}[whence]
-        # A damaged header can point anywhere, even past what the system can seek to.
-        return super().seek(self._start + min(max(origin + offset, 0), self._size)) - self._start
-
-    def tell(self) -> int:
-        return super().tell() - self._start

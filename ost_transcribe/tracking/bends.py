@@ -22,6 +22,7 @@ _STEP_SAMPLES = 160
 _STEP_S = _STEP_SAMPLES / SAMPLE_RATE_HZ
 _MARGIN_SAMPLES = 1024
 _FRAMES_PER_FFT = 128
+_HOPS_PER_WINDOW = 3
 _FFT_SIZES = (1024, 1536, 2048, 3072, 4096)
 _PARTIALS = np.arange(1, 6)
 _CENTS = np.arange(-BEND_RANGE_CENTS, BEND_RANGE_CENTS + 1, 10.0)
@@ -95,9 +96,8 @@ def _pitch_curve(samples: Floats, pitch: float, others: set[float], leads: bool)
     A note that `leads` is followed even where other notes cover all of its partials.
     """
     fundamental_hz = float(pitch_to_hz(pitch))
-    # A short window follows vibrato. A long one keeps other notes' partials apart, and changes
-    # so slowly that every other step is enough.
-    periods, least_width, stride = (14, 1024, 2) if others else (4, 400, 1)
+    # A short window follows vibrato, and a long one keeps other notes' partials apart.
+    periods, least_width = (14, 1024) if others else (4, 400)
     width = min(
         max(int(periods * SAMPLE_RATE_HZ / fundamental_hz), least_width), 2 * _MARGIN_SAMPLES
     )
@@ -112,6 +112,7 @@ def _pitch_curve(samples: Floats, pitch: float, others: set[float], leads: bool)
 
     unused = _MARGIN_SAMPLES - width // 2
     frames = sliding_window_view(samples[unused : len(samples) - unused], width)[::_STEP_SAMPLES]
+    stride = max(width // (_HOPS_PER_WINDOW * _STEP_SAMPLES), 1)
     salience = _salience(frames[::stride], partials_hz)
     # A note among others must not wander off to a neighbour's partial.
     salience *= np.exp(-0.5 * (_CENTS / (120 if others else 2000)) ** 2)

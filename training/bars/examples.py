@@ -60,7 +60,7 @@ class Examples:
         chance = self._chance
         name = chance.weighted({name: _SHARES[name] for name in (*self._library, "arranged")})
         performance = self._perform(name)
-        hints = chance.weighted({"": 42, "tempo metre": 46, "tempo": 7, "metre": 5})
+        hints = chance.weighted({"": 42, "tempo metre": 36, "tempo": 16, "metre": 6})
         if "tempo" in hints and chance.happens(0.08):
             performance = _counted_otherwise(performance, chance)
         groups = OnsetGroups(performance.notes)

@@ -21,7 +21,7 @@ Batch = dict[str, Tensor]
 
 _WARM_UP_STEPS = 60
 _REPORT_S = 60
-_POOL_BATCHES = 600
+_POOL_BATCHES = 400
 _PERIOD_SPREAD_BINS = 0.7
 
 
@@ -47,6 +47,7 @@ def train(
 ) -> None:
     """Train until the checkpoint has had `minutes`, by when the learning rate has fallen to 0."""
     torch.manual_seed(seed)
+    torch.set_flush_denormal(True)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # A GPU needs no autocast, which would run its LSTMs in 16 bits without scaling the loss.
     torch.set_float32_matmul_precision("high" if device == "cuda" else "highest")
@@ -88,19 +89,20 @@ def train(
 
 
 def _batches(stream: _Stream, device: str) -> Iterator[Batch]:
-    """A GPU learns faster than examples are made, so it draws each several times from a pool."""
-    if device == "cpu":
-        yield from DataLoader(stream, 32)
-        return
-    fresh, pool = 16, Batch()
-    for count, batch in enumerate(DataLoader(stream, fresh, num_workers=2, prefetch_factor=4)):
+    """Examples are costly to make, so each is drawn several times from a pool of recent ones."""
+    size, fresh, workers = (128, 16, 2) if device == "cuda" else (24, 10, 0)
+    pool = Batch()
+    for count, batch in enumerate(DataLoader(stream, fresh, num_workers=workers)):
         row = fresh * (count % _POOL_BATCHES)
         for name, values in batch.items():
             if not count:
-                pool[name] = values.to(device).repeat_interleave(_POOL_BATCHES, 0)
+                shape = fresh * _POOL_BATCHES, *values.shape[1:]
+                pool[name] = torch.empty(shape, dtype=values.dtype, device=device)
             pool[name][row : row + fresh] = values.to(device)
-        rows = torch.randint(fresh * min(count + 1, _POOL_BATCHES), (128,), device=device)
-        yield {name: values[rows] for name, values in pool.items()}
+        if fresh * count >= 4 * size:
+            older = torch.randint(fresh * min(count, _POOL_BATCHES), (size - fresh,))
+            rows = torch.cat([row + torch.arange(fresh), older]).to(device)
+            yield {name: values[rows] for name, values in pool.items()}
 
 
 def _losses(logits: Logits, batch: Batch) -> Batch:

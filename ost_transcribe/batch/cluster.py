@@ -3,8 +3,9 @@
 import logging
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -20,12 +21,17 @@ T = TypeVar("T")
 
 _DISTRIBUTION = "ost-transcribe"
 _CONNECT_S = 8
+_POLL_S = 0.5
 _WAIT_FOR_WORKERS_S = 60
 _TASKS_PER_THREAD = 2  # one running, and one on its way
 
 
 class ClusterWorkers(Executor):
-    """Only connects out: nothing listens on this machine. Dask reruns a dead worker's tasks."""
+    """Only connects out: nothing listens on this machine.
+
+    Each task is tied to one worker, and fails with it. Left to itself, Dask would pass a file that
+    kills workers from one to the next.
+    """
 
     def __init__(self, address: str) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -34,7 +40,9 @@ class ClusterWorkers(Executor):
             self._client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
         except (OSError, ValueError):
             raise InputError(f"cannot reach a Dask scheduler at {address}") from None
-        self._thread_count, self._counted_s, self._last_worker_s = 0, -math.inf, time.monotonic()
+        self._threads_by_worker: dict[str, int] = {}
+        self._tasks_by_worker: defaultdict[str, list[distributed.Future[Any]]] = defaultdict(list)
+        self._polled_s, self._last_worker_s = -math.inf, time.monotonic()
         self._check_versions()
 
     def _check_versions(self) -> None:
@@ -48,31 +56,45 @@ class ClusterWorkers(Executor):
 
     def slots(self) -> int:
         """Return how many tasks to keep under way. Workers may come and go."""
-        now_s = time.monotonic()
-        if now_s > self._counted_s + 1:
-            try:
-                self._thread_count, self._counted_s = sum(self._client.nthreads().values()), now_s
-            except Exception:  # Dask reports a lost connection in many ways
-                raise InputError(
-                    f"lost the Dask scheduler at {self._address}; run again to resume"
-                ) from None
-            if self._thread_count:
-                self._last_worker_s = now_s
-            elif now_s > self._last_worker_s + _WAIT_FOR_WORKERS_S:
-                raise InputError(
-                    f"the scheduler at {self._address} has had no workers for a minute"
-                )
-        return _TASKS_PER_THREAD * max(self._thread_count, 1)
+        if time.monotonic() > self._polled_s + _POLL_S:
+            self._poll()
+        return _TASKS_PER_THREAD * max(sum(self._threads_by_worker.values()), 1)
+
+    def _poll(self) -> None:
+        try:
+            self._threads_by_worker = self._client.nthreads()
+        except Exception:  # Dask reports a lost connection in many ways
+            raise InputError(
+                f"lost the Dask scheduler at {self._address}; run again to resume"
+            ) from None
+        for gone in self._tasks_by_worker.keys() - self._threads_by_worker.keys():
+            self._client.cancel(self._tasks_by_worker.pop(gone))
+        self._polled_s = time.monotonic()
+        if self._threads_by_worker:
+            self._last_worker_s = self._polled_s
+        elif self._polled_s > self._last_worker_s + _WAIT_FOR_WORKERS_S:
+            raise InputError(f"the scheduler at {self._address} has had no workers for a minute")
+
+    def _least_busy_worker(self) -> str:
+        while not self._threads_by_worker:
+            time.sleep(_POLL_S)
+            self._poll()
+        for tasks in self._tasks_by_worker.values():
+            tasks[:] = [task for task in tasks if not task.done()]
+        threads = self._threads_by_worker
+        return min(threads, key=lambda each: len(self._tasks_by_worker[each]) / threads[each])
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        worker = self._least_busy_worker()
         # As one opaque call, so that Dask does not search the arguments for tasks of its own.
-        remote = self._client.submit(partial(fn, *args, **kwargs), pure=False)
+        remote = self._client.submit(partial(fn, *args, **kwargs), pure=False, workers=[worker])
+        self._tasks_by_worker[worker].append(remote)
         local: Future[T] = Future()
 
         def settle(_: object) -> None:
             try:
                 local.set_result(remote.result())
-            except distributed.KilledWorker:
+            except (distributed.KilledWorker, CancelledError):
                 local.set_exception(BrokenExecutor())
             except BaseException as error:  # a cancellation is not an Exception
                 local.set_exception(error if isinstance(error, Exception) else BrokenExecutor())

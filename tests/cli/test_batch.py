@@ -336,6 +336,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(cluster, many, tmp
     assert done.returncode == 1
     assert "broken.wav: cannot be decoded" in done.stderr
 
+    (newer := tmp_path / "bad" / "ost_transcribe-99.dist-info").mkdir()
+    (newer / "METADATA").write_text("Name: ost-transcribe\nVersion: 99\n")
+    done = run("batch", folder, "-o", out, "--scheduler", address, cwd=newer.parent)
+    assert_refused(done, "of ost-transcribe, not 99")
+
 
 def test_an_unreachable_scheduler_is_named(folder, tmp_path):
     with socket.socket() as closed:

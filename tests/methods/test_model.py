@@ -2,54 +2,81 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pytest
 
+import ost_transcribe
+from ost_transcribe import evaluate, transcribe
 from ost_transcribe.audio.spectrum import FRAME_SAMPLES, HOP_S, SAMPLE_RATE_HZ, centred_frames
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.methods.learned.bands import transport_kernel
 from ost_transcribe.methods.learned.method import LearnedMethod
-from ost_transcribe.methods.learned.model import load_model, model_path
+from ost_transcribe.methods.learned.model import load_model
+from tests.sounds import EXAMPLE, EXAMPLE_NOTES
 
-REPLAY = Path(__file__).parents[1] / "stored" / "replay.npz"
+STORED = Path(__file__).parents[1] / "stored"
 
 
-def scorer(head, dictionary=None):
+def method(head, dictionary=None):
     return LearnedMethod(load_model(None), dictionary or load_dictionary("general"), head)
 
 
-def test_the_file_gives_what_the_training_network_gave():
-    stored, model = np.load(REPLAY), load_model(None)
-    bands, _ = scorer("final").analyse(centred_frames(stored["samples"]), 440.0)
-    np.testing.assert_allclose(bands, stored["bands"], rtol=2e-3, atol=1e-6)
+def replay(model, stored, head):
     kernel = transport_kernel(model.settings.front_end, load_dictionary("general"))
+    rows, by_row, stream = model.run(head, stored["bands"].astype("f4"), stored["level_db"], kernel)
+    assert rows.tolist() == stored["rows"].tolist()
+    return by_row, stream
+
+
+@pytest.mark.parametrize("head", ["early", "final"])
+def test_the_file_gives_what_the_training_network_gave(head):
+    stored = np.load(STORED / "replay.npz")
+    bands, _ = method(head).analyse(centred_frames(stored["samples"]), 440.0)
+    np.testing.assert_allclose(bands, stored["bands"], rtol=2e-3, atol=1e-6)
+    by_row, stream = replay(load_model(None), stored, head)
+    found = {f"{head}/rows/{name}": values for name, values in by_row.items()}
+    found |= {f"{head}/stream/{name}": values for name, values in stream.items()}
+    assert found.keys() == {name for name in stored if name.startswith(head)}
+    for name, values in found.items():
+        tolerance = 0.3 if name.endswith("_db") else 0.02
+        np.testing.assert_allclose(np.moveaxis(values, 0, -1), stored[name], atol=tolerance)
+
+
+def test_a_model_file_of_version_1_gives_what_it_gave_as_one_part():
+    path, stored = STORED / "model-1.onnx", np.load(STORED / "model-1-replay.npz")
     for head in ("early", "final"):
-        rows, scores = model.run(
-            head, stored["bands"].astype(np.float32), stored["level_db"], kernel
-        )
-        assert rows.tolist() == stored["rows"].tolist()
-        np.testing.assert_allclose(scores, stored[head], atol=2e-3)
-    assert model_path(None).stat().st_size < 2_000_000
+        by_row, _ = replay(load_model(path), stored, head)
+        together = np.stack(list(by_row.values()), -1).swapaxes(0, 1)
+        np.testing.assert_allclose(together, stored[head], atol=2e-3)
+    result = transcribe(EXAMPLE, model=path)
+    assert [part.name for part in result.parts] == ["notes"]
+    assert evaluate(EXAMPLE_NOTES, result).note.f_measure > 0.98
+
+
+def test_all_shipped_models_take_less_than_5_mb():
+    package = Path(ost_transcribe.__file__).parent
+    sizes = [path.stat().st_size for kind in ("onnx", "npz") for path in package.rglob(f"*.{kind}")]
+    assert 1_000_000 < sum(sizes) < 5_000_000
 
 
 def test_the_early_head_looks_at_most_150_ms_ahead():
-    stored, frames_ahead = np.load(REPLAY), 4
-    assert frames_ahead * HOP_S + FRAME_SAMPLES / 2 / SAMPLE_RATE_HZ <= 0.15
+    stored, early, now = np.load(STORED / "replay.npz"), method("early"), 20
     bands, level_db = stored["bands"].astype(np.float32), stored["level_db"]
-    whole = scorer("early").score(bands, level_db, 440.0)[:30]
-    cut = scorer("early").score(bands[: 30 + frames_ahead], level_db[: 30 + frames_ahead], 440.0)[
-        :30
-    ]
-    sounding = cut[..., 1] > 0.5
-    assert sounding.any()
-    np.testing.assert_allclose(cut[sounding], whole[sounding], atol=0.02)
+    before = early.activate(bands, level_db, 440.0)["frame"][now]
+
+    def reaches(frames_ahead):
+        changed = bands.copy()
+        changed[now + frames_ahead] *= 1.5
+        after = early.activate(changed, level_db, 440.0)["frame"][now]
+        return np.abs(after - before)[before > 0.5].max() > 1e-6
+
+    furthest = max(frames for frames in range(12) if reaches(frames))
+    assert early.lookahead_frames <= furthest
+    assert furthest * HOP_S + FRAME_SAMPLES / 2 / SAMPLE_RATE_HZ <= 0.15
 
 
 def test_the_dictionarys_partials_reach_the_network():
-    stored, general = np.load(REPLAY), load_dictionary("general")
+    stored, general = np.load(STORED / "replay.npz"), load_dictionary("general")
     inputs = stored["bands"].astype(np.float32), stored["level_db"], 440.0
     hollow = replace(general, partial_weights=general.partial_weights[:, ::-1])
-    assert (
-        np.abs(scorer("final", hollow).score(*inputs) - scorer("final").score(*inputs))[
-            ..., :3
-        ].max()
-        > 0.01
-    )
+    frames = [method("final", each).activate(*inputs)["frame"] for each in (hollow, general)]
+    assert np.abs(frames[0] - frames[1]).max() > 0.01

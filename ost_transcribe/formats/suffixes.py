@@ -10,7 +10,8 @@ from ost_transcribe.errors import InputError, blame
 from ost_transcribe.music.notes import MOST_NOTES, Note
 from ost_transcribe.music.piece import Piece
 
-_AUDIO_NAMES = """3gp aac ac3 aif aifc aiff amr ape au avi bwf caf flac m4a m4b m4v mka mkv mov mp2
+_AUDIO_NAMES = """dts eac3 flv m2ts mts ts vob
+    3gp aac ac3 aif aifc aiff amr ape au avi bwf caf flac m4a m4b m4v mka mkv mov mp2
     mp3 mp4 mpc mpeg mpg oga ogg ogv opus rf64 snd w64 wav wave webm wma wmv wv"""
 AUDIO_SUFFIXES = frozenset(f".{name}" for name in _AUDIO_NAMES.split())
 READERS = {

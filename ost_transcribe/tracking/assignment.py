@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ost_transcribe.arrays import Floats
+from ost_transcribe.arrays import Booleans, Floats
 from ost_transcribe.methods.activations import Thresholds
 from ost_transcribe.music.instruments import PITCHED_INSTRUMENTS, Instrument
 from ost_transcribe.tracking.tracker import TrackedNote
 from ost_transcribe.transport.unmix import group_prices
 
 _GROUP_STEPS = 10
+_FAINT_DB = 20.0
+_LARGEST_SAVING = 2.5
 _OUT_OF_RANGE_COST = 4.0
 
 
@@ -31,8 +33,10 @@ def assign(
     cost = -np.log(chances + 1e-4) + _OUT_OF_RANGE_COST * ((pitches < lowest) | (pitches > highest))
     if given:
         playing = np.array([instrument in given for instrument in PITCHED_INSTRUMENTS])
+    elif "instrument_price" in thresholds:
+        playing = _worth_their_price(cost, _mass(notes), thresholds["instrument_price"])
     else:
-        mass = np.array([note.strength for note in notes])
+        mass = _mass(notes)
         cost = _priced(cost, mass, thresholds["group_penalty"])
         # Doubtful notes alone do not make an instrument.
         own = cost.argmin(axis=1)[:, None] == np.arange(len(PITCHED_INSTRUMENTS))
@@ -51,6 +55,35 @@ def assign(
         for column, instrument in enumerate(PITCHED_INSTRUMENTS)
         if playing[column]
     }
+
+
+def _mass(notes: list[TrackedNote]) -> Floats:
+    """Return how much each note counts: long and sure ones most, and faint ones hardly at all."""
+    strength, duration_s, loudness_db = np.array(
+        [(n.strength, n.duration_s, n.loudness_db) for n in notes]
+    ).T
+    below_db = np.percentile(loudness_db, 90) - loudness_db
+    return (
+        strength
+        * np.sqrt(duration_s.clip(0.1, 1) / 0.3)
+        / (1 + 10 ** ((below_db - _FAINT_DB) / 10))
+    )
+
+
+def _worth_their_price(cost: Floats, mass: Floats, price: float) -> Booleans:
+    """Drop the instrument whose notes are cheapest to move, until each saves more than it costs."""
+    playing = np.ones(cost.shape[1], bool)
+    while playing.sum() > 1:
+        offers = np.where(playing, cost, np.inf)
+        best, second = np.partition(offers, 1, axis=1)[:, :2].T
+        savings = np.bincount(
+            offers.argmin(axis=1), mass * np.minimum(second - best, _LARGEST_SAVING), len(playing)
+        )
+        weakest = np.where(playing, savings, np.inf).argmin()
+        if savings[weakest] > price * mass.sum() ** 0.6:
+            break
+        playing[weakest] = False
+    return playing
 
 
 def _priced(cost: Floats, mass: Floats, group_penalty: float) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 
-_DRIFT_REACH_S = 12.0
+_DRIFT_REACH_S = 25.0
 _STEP_S = 1.0
 _LONGEST_COUNTED_S = 0.6
 

@@ -11,6 +11,7 @@ from ost_transcribe.music.instruments import (
     BASS,
     DRUMS,
     PIANO,
+    PITCHED_INSTRUMENTS,
     VOICE,
     Instrument,
     instruments_named,
@@ -74,7 +75,9 @@ def find_ensemble(
 
 
 def _voices_at_once(notes: list[TrackedNote]) -> float:
-    """Return how many notes sound, on average, in the middle of each."""
+    """Return how many surely sung notes sound, on average, in the middle of each."""
+    column = PITCHED_INSTRUMENTS.index(VOICE)
+    notes = [n for n in notes if n.instruments is not None and n.instruments[column] > 0.5]
     onsets_s, offsets_s = np.reshape([(n.onset_s, n.offset_s) for n in notes], (-1, 2)).T
     middles_s = (onsets_s + offsets_s) / 2
     started, ended = (np.searchsorted(np.sort(ends), middles_s) for ends in (onsets_s, offsets_s))

@@ -14,7 +14,7 @@ from ost_transcribe.methods.activations import Thresholds
 from ost_transcribe.methods.learned.bands import PARTIAL_GROUPS
 from ost_transcribe.methods.learned.model import METADATA_KEY, Head, ModelSettings
 from ost_transcribe.music.pitch import PITCH_COUNT
-from training.network.layers import TimeBlocks
+from training.network.layers import Mixer, TimeBlocks
 from training.network.model import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB, Network
 
 # The frames before and after. The final head sees further, but that makes no measurable difference.
@@ -52,7 +52,7 @@ class Inference(nn.Module):
             }
             every = chances | {f"{name}_db": value for name, value in levels.items()}
             return {
-                name: value.squeeze(1) if value.shape[1] == 1 else value
+                name: value.flatten(1) if value.shape[1] == 1 else value
                 for name, value in every.items()
             }
 
@@ -73,8 +73,8 @@ class Inference(nn.Module):
 def export(network: Network, path: Path, thresholds: dict[str, Thresholds]) -> None:
     """`thresholds` has each head's."""
     network, front_end = copy.deepcopy(network).eval(), network.front_end
-    for module in network.modules():
-        if isinstance(module, TimeBlocks):
+    for module in list(network.modules()):
+        if isinstance(module, Mixer | TimeBlocks):
             module.fold()
     band_count = len(front_end.band_pitches)
     example = (

@@ -39,6 +39,28 @@ def convolution(
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
+class Mixer(nn.Sequential):
+    """A normalised, rectified linear map of the channels of several inputs."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(*convolution(inputs, outputs))
+        self._fused: nn.Conv2d | None = None
+
+    def forward(self, parts: list[Tensor]) -> Tensor:
+        if self._fused is None:
+            return super().forward(torch.cat([part.to(parts[0].dtype) for part in parts], 1))
+        # onnxruntime takes three times as long over one wide convolution as over these.
+        weights = self._fused.weight.split([int(part.shape[1]) for part in parts], 1)
+        total = functional.conv2d(parts[0], weights[0], self._fused.bias)
+        for part, weight in zip(parts[1:], weights[1:], strict=True):
+            total = functional.conv2d(part, weight) + total
+        return torch.relu(total)
+
+    @torch.no_grad()
+    def fold(self) -> None:
+        self._fused = nn.utils.fuse_conv_bn_eval(self[0], self[1])
+
+
 class TimeBlocks(nn.Module):
     """Residual convolutions along time. Causal ones add no look-ahead."""
 
@@ -119,7 +141,7 @@ class Gather(nn.Module):
 def spread(features: Tensor, rows: Tensor) -> Tensor:
     """Return the chosen rows as (clips, pitches, channels, time), with zeros between them."""
     taken = rows.new_zeros(rows.shape[0], PITCH_COUNT).scatter(1, rows, 1).flatten()
-    padded = functional.pad(features.squeeze(2), (0, 0, 0, 0, 1, 0))
+    padded = functional.pad(features.flatten(2), (0, 0, 0, 0, 1, 0))
     every = padded.index_select(0, taken.cumsum(0) * taken)
     return every.reshape(rows.shape[0], PITCH_COUNT, features.shape[1], -1)
 

@@ -18,6 +18,7 @@ from training.network.layers import (
     Gather,
     Harmonics,
     InstrumentTransport,
+    Mixer,
     TimeBlocks,
     Transport,
     add_to_rows,
@@ -65,7 +66,7 @@ class Outputs(NamedTuple):
 
 
 def _named(outputs: Tensor, channels: dict[str, int]) -> dict[str, Tensor]:
-    parts = outputs.float().squeeze(2).split(list(channels.values()), 1)
+    parts = outputs.float().flatten(2).split(list(channels.values()), 1)
     return dict(zip(channels, parts, strict=True))
 
 
@@ -90,7 +91,7 @@ class Network(nn.Module):
         self.relatives = Gather(1, -1, 2, -2, -5, 7, -7, 12, -12, 19, -19, -24)
         self.partials = Gather(0, 1, -1, 2, -2, -12, 12, 19, 24, 28, 31, 34, 36, 38, 40, 43)
         inputs = _DENSE_WIDTH + 2 * len(PARTIAL_GROUPS) + self.relatives.count * (_MESSAGES + 2)
-        self.to_rows = convolution(inputs + self.partials.count * self._band_channels, _ROW_WIDTH)
+        self.to_rows = Mixer(inputs + self.partials.count * self._band_channels, _ROW_WIDTH)
         self.from_all_pitches = nn.Conv2d(2 * (_MESSAGES + 2), _ROW_WIDTH, 1)
         self.early_blocks = TimeBlocks(_ROW_WIDTH, 1, 4, causal=True)
         self.early_head = _head(_ROW_WIDTH, EARLY_OUTPUTS)
@@ -140,7 +141,7 @@ class Network(nn.Module):
             features=features,
             logits=logits.float(),
             messages=torch.cat([torch.relu(messages), 2 * chances], 1),
-            weights=(chances[:, 1:] * torch.exp(3 * torch.tanh(log_gain / 3))).squeeze(1),
+            weights=(chances[:, 1:] * torch.exp(3 * torch.tanh(log_gain / 3))).flatten(1, 2),
         )
 
     def refine(self, proposal: Proposal, rows: Tensor) -> Outputs:
@@ -165,7 +166,7 @@ class Network(nn.Module):
             early=_named(early_outputs, EARLY_OUTPUTS),
             rows=_named(self.final_head(self.final_blocks(late)), ROW_OUTPUTS),
             stream=_named(self.stream_head(stream), STREAM_OUTPUTS),
-            first_source_frame=source_logits.float().squeeze(2),
+            first_source_frame=source_logits.float().flatten(2),
         )
 
     def _describe(self, proposal: Proposal, rows: Tensor) -> Tensor:
@@ -182,7 +183,7 @@ class Network(nn.Module):
             self.relatives(proposal.messages.transpose(1, 2), rows),
             self.partials(proposal.spectrum[:, : self._band_channels].transpose(1, 2), rows),
         ]
-        described = self.to_rows(torch.cat([part.to(inputs[0].dtype) for part in inputs], 1))
+        described = self.to_rows(inputs)
         overall = [proposal.messages.amax(2, True), 8 * proposal.messages.mean(2, True)]
         return add_to_rows(described, self.from_all_pitches(torch.cat(overall, 1)))
 

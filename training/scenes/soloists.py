@@ -1,6 +1,6 @@
 """One instrument or singer, and small groups that play in one room."""
 
-from ost_transcribe.music.instruments import OTHER, WINDS
+from ost_transcribe.music.instruments import BASS, OTHER, WINDS
 from training.music import invented, playing
 from training.music.accompaniment import Accompanist
 from training.music.drumming import drum_part
@@ -12,6 +12,8 @@ from training.music.tune import tune
 from training.scenes.studio import Studio
 from training.scenes.take import CLIP_S, CLIP_SAMPLES, Player, Take
 from training.sound import lines
+from training.sound.room import add_hall
+from training.sound.synthesisers import Synthesiser
 
 _SECTIONS = ((57, 84), (52, 76), (46, 70), (34, 62))
 
@@ -158,6 +160,29 @@ def plain_tone(studio: Studio) -> Take:
     notes = studio.playable(playing.as_one_line(notes, chance, spread_s=0))
     sound = lines.plain_line(notes, chance, CLIP_SAMPLES)
     return Take(sound, [Player(chance.one_of((OTHER, WINDS)), notes)])
+
+
+def in_a_hall(studio: Studio) -> Take:
+    """Return detached notes whose reverberation is as loud as they are."""
+    chance = studio.chance
+    low, beat_s, held = chance.whole(45, 72), chance.between(0.35, 1), chance.uniform(0.3, 0.7)
+    notes = invented.melody(chance, CLIP_S, low=low, high=low + 16, beat_s=beat_s)
+    for note in notes:
+        note.offset_s = note.onset_s + held * note.duration_s
+    take = studio.play(
+        chance.weighted({"synthesiser": 4, "blown": 1, "bowed": 1, "guitar": 1}), notes
+    )
+    take.sound = add_hall(take.sound, chance)
+    return take
+
+
+def low_sines(studio: Studio) -> Take:
+    """Return sub-bass, which has no partials to tell its pitch by."""
+    chance = studio.chance
+    low, beat_s = chance.whole(21, 34), chance.between(0.3, 0.9)
+    notes = invented.melody(chance, CLIP_S, low=low, high=low + 18, beat_s=beat_s, rests=0.3)
+    notes = studio.playable(playing.as_one_line(notes, chance, spread_s=0))
+    return Take(Synthesiser(chance, "sine").play(notes, CLIP_SAMPLES), [Player(BASS, notes)])
 
 
 def _evenly(studio: Studio, notes: list[PlayedNote]) -> list[PlayedNote]:

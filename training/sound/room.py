@@ -45,6 +45,7 @@ def add_violin_body(sound: Floats, chance: Chance) -> Floats:
     """Return the sound through many narrow resonances, in which a vibrato's partials swell."""
     at_hz = np.geomspace(100, 8000, 500)
     gains_db = chance.uniform(2, 5) * chance.wander(500, 2.5) + 3 * chance.wander(500, 40)
+    gains_db += chance.uniform(0, 10) * np.exp(-(np.log2(at_hz / 2500) ** 2))  # the bridge's
     return equalise(sound, at_hz, gains_db + chance.normal(-1, 2) * np.log2(at_hz / 500))
 
 
@@ -52,7 +53,11 @@ def add_room(
     sound: Floats, chance: Chance, *, wettest_db: float, measured: Floats | None = None
 ) -> Floats:
     """Return the sound with early reflections, and a measured or a random room's tail."""
-    tail = _random_tail(chance) if measured is None else np.pad(measured, (0, 500))
+    tail = (
+        _random_tail(chance, chance.between(0.15, 2.5))
+        if measured is None
+        else np.pad(measured, (0, 500))
+    )
     tail *= np.minimum(times_s(len(tail)) / chance.uniform(0.003, 0.03), 1) ** 2
     tail *= chance.gain(wettest_db - 22, wettest_db) / np.linalg.norm(tail)
     reflections = chance.integers(10, 500, 6)
@@ -61,9 +66,15 @@ def add_room(
     return _convolve(sound, tail / np.linalg.norm(tail))
 
 
-def _random_tail(chance: Chance) -> Floats:
+def add_hall(sound: Floats, chance: Chance) -> Floats:
+    tail = _random_tail(chance, chance.uniform(1.5, 4))
+    tail *= chance.gain(-6, 9) / np.linalg.norm(tail)
+    tail[0] = 1
+    return _convolve(sound, tail / np.linalg.norm(tail))
+
+
+def _random_tail(chance: Chance, reverberation_s: float) -> Floats:
     """Return decaying noise whose treble dies first."""
-    reverberation_s = chance.uniform(1.5, 3.5) if chance.happens(0.12) else chance.between(0.15, 2)
     times = times_s(to_samples(reverberation_s))
     noise = chance.noise(len(times))
     bass = low_pass(noise, chance.between(500, 2500))

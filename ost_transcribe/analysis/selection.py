@@ -57,10 +57,12 @@ def _ringing(part: Part) -> Part:
 
 
 def _one_track(parts: list[Part], settings: Settings) -> Part:
-    if len(parts) == 1:
-        track = parts[0]
-    else:  # one part's pedal would hold the others' notes too
+    if len(parts) != 1:  # one part's pedal would hold the others' notes too
         track = Part(UNNAMED, _merged([note for part in parts for note in _ringing(part).notes]))
+    elif settings.instrument or settings.only:
+        track = parts[0]
+    else:
+        track = replace(parts[0], instrument=UNNAMED)
     if settings.program is not None:
         track = replace(track, given_program=settings.program)
     if settings.mono:

@@ -17,7 +17,8 @@ A model that tells instruments apart also gives, for each pitch:
 
     instrument_onset, instrument_frame   with a last axis for PITCHED_INSTRUMENTS
     key                                  a piano's key is still held down
-    lead_frame, lead_deviation           the tune is sung here, this many semitones sharp
+    lead_onset, lead_frame               the singer of the tune, apart from other voices
+    lead_deviation                       how many semitones sharp that note is
 
 and for each frame:
 

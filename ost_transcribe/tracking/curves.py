@@ -33,6 +33,10 @@ class Curves:
         voice = _strongest(activations["lead_frame"], activations["lead_deviation"], activations)
         for name, values in _strongest(bass, None, activations).items():
             curves[name] = np.column_stack([voice[name], values])
+        # The rows hear a change of pitch better, and the stream a new syllable.
+        by_rows = np.minimum(activations["lead_onset"].sum(axis=1), 1)
+        voice_onset, bass_onset = curves["line_onset"].T
+        curves["line_onset"] = np.column_stack([(voice_onset + by_rows) / 2, bass_onset])
         for name, values in curves.items():
             self._blocks[name].append(values.astype(np.float16))
 

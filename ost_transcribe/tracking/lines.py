@@ -13,7 +13,7 @@ from ost_transcribe.tracking.tracker import TrackedNote
 LINES = (VOICE, BASS)
 _PEAK_REACH_FRAMES = 3
 _ATTACK_FRAMES = 3
-_FAINTEST_SALIENCE = 0.2
+_FAINTEST_SALIENCE = 0.4
 
 
 def track_line(

@@ -17,7 +17,7 @@ class Drawing:
     def __init__(self, seconds=30):
         self.times = (np.arange(50 * seconds) - LEAD_IN_FRAMES) / 50
         shapes = {
-            (88,): "onset frame offset loudness_db key lead_frame lead_deviation",
+            (88,): "onset frame offset loudness_db key lead_onset lead_frame lead_deviation",
             (88, 7): "instrument_onset instrument_frame",
             (2,): "line_onset line_frame",
             (7,): "drum_onset drum_loudness_db",
@@ -48,6 +48,7 @@ class Drawing:
 
     def sing(self, onset_s, offset_s, pitch, *, scoop_s=0):
         self.note(onset_s, offset_s, pitch, voice=1)
+        self.rolls["lead_onset"][:, round(pitch) - 21] += self.peak(onset_s)
         self.rolls["line_onset"][:, 0] += self.peak(onset_s)
         self.rolls["line_frame"][:, 0] += self.span(onset_s, offset_s)
         stages = (onset_s, onset_s + scoop_s, pitch - 2), (onset_s + scoop_s, offset_s, pitch)

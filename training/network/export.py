@@ -57,9 +57,9 @@ class Inference(nn.Module):
             }
 
         final, stream = activations(outputs.rows), activations(outputs.stream)
-        sources = final.pop("source_frame")
-        final |= {"instrument_frame": sources[:, :-1], "lead_frame": sources[:, -1]}
-        final["instrument_onset"] = final.pop("source_onset")[:, :-1]
+        for name in ("onset", "frame"):
+            sources = final.pop(f"source_{name}")
+            final |= {f"instrument_{name}": sources[:, :-1], f"lead_{name}": sources[:, -1]}
         named = {
             "early/rows": activations(outputs.early),
             "final/rows": final,

@@ -12,6 +12,7 @@ CHIRPS_S = np.array([0.5, 1.5, 6.5, 7.5])
 CODECS = {
     "aac": ("adts", "aac"),
     "ac3": ("ac3", "ac3"),
+    "aiff": ("aiff", "pcm_s16be"),
     "avi": ("avi", "libmp3lame"),
     "flac": ("flac", "flac"),
     "flv": ("flv", "aac"),
@@ -23,6 +24,7 @@ CODECS = {
     "oga": ("ogg", "flac"),
     "opus": ("ogg", "libopus"),
     "ts": ("mpegts", "aac"),
+    "w64": ("w64", "pcm_s16le"),
     "wav": ("wav", "pcm_s16le"),
     "wma": ("asf", "wmav2"),
 }
@@ -56,7 +58,7 @@ def encoded(kind, *, rate=48_000, layout="mono", codec=None, delay_s=0, gap_s=0,
     with av.open(buffer, "w", format=form) as container:
         tracks = [
             container.add_stream(codec or usual_codec, rate, {"b": "96000"}, layout=layout)
-            if (codec or usual_codec) not in ("flac", "pcm_s16le")
+            if (codec or usual_codec) not in ("flac", "pcm_s16be", "pcm_s16le")
             else container.add_stream(codec or usual_codec, rate, layout=layout)
             for _ in gains
         ]

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import av
 import numpy as np
@@ -54,11 +55,25 @@ def test_a_gap_is_kept_and_named(kind, gap_s, tmp_path):
     assert f"{gap_s:.2f} s of sound are missing, at 4.0 s" in warnings
 
 
+@pytest.mark.parametrize("codec", ["aac", "ac3", "libmp3lame"])
+def test_a_pause_in_an_avi_keeps_its_time(codec, tmp_path):
+    chirps_s = CHIRPS_S + 3 * (CHIRPS_S > SECONDS / 2)
+    warnings = checked_timeline(tmp_path, encoded("avi", codec=codec, gap_s=3), chirps_s)
+    assert re.fullmatch(r"damaged: (2\.9|3\.0)\d s of sound are missing, at 4\.0 s", warnings)
+
+
 @pytest.mark.parametrize("second", [{}, {"layout": "stereo", "rate": 32_000}])
-@pytest.mark.parametrize("kind", ["aac", "ac3", "flac", "mp3", "mpg", "oga", "ts"])
+@pytest.mark.parametrize("kind", sorted(CODECS.keys() - {"mkv", "mp2", "opus"}))
 def test_joined_files_follow_each_other(kind, second, tmp_path):
     joined, chirps_s = encoded(kind) + encoded(kind, **second), [*CHIRPS_S, *CHIRPS_S + SECONDS]
     assert checked_timeline(tmp_path, joined, chirps_s, within_s=0.08) == ""
+
+
+def test_a_wav_that_was_cut_short_is_followed_by_the_next(tmp_path):
+    wav = encoded("wav")
+    joined = wav[: len(wav) // 4 * 2] + wav
+    warnings = checked_timeline(tmp_path, joined, [*CHIRPS_S[:2], *CHIRPS_S + SECONDS / 2])
+    assert warnings == "truncated: it holds 4.0 s of 8.0 s"
 
 
 def test_links_may_differ_in_codec(tmp_path):

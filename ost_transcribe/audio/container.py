@@ -1,6 +1,7 @@
 """Opening a stretch of a file with FFmpeg, which gets those bytes and can open nothing else."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from ost_transcribe.errors import InputError
 _PLAYLIST_FORMATS = {"concat", "dash", "hls", "imf", "sdp", "vobsub", "webm_dash_manifest"}
 _PLAYLIST_MAGIC = (b"#EXTM3U", b"ffconcat")
 _BUFFER_BYTES = 1 << 18
+_SEARCH_BLOCK_BYTES = 1 << 20
+_LONGEST_MATCH_BYTES = 16
 _OPTIONS_BY_MAGIC = {
     # Smaller packets are slow to decode, and FFmpeg would search 32 of them for another codec.
     b"WAVE": {"max_size": "32768", "max_probe_packets": "1"},
@@ -39,10 +42,22 @@ class Link:
     end: int
     format: str | None = None
 
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
     def peek(self, position: int, count: int) -> bytes:
         with self.path.open("rb") as file:
             file.seek(self.start + position)
             return file.read(count)
+
+    def find(self, pattern: bytes) -> Iterator[int]:
+        """Yield the position of each match of a short regular expression."""
+        for start in range(0, self.size, _SEARCH_BLOCK_BYTES):
+            block = self.peek(start, _SEARCH_BLOCK_BYTES + _LONGEST_MATCH_BYTES)
+            for match in re.finditer(pattern, block, re.DOTALL):
+                if match.start() < min(_SEARCH_BLOCK_BYTES, self.size - start):
+                    yield start + match.start()
 
     @contextmanager
     def open(self) -> Iterator[InputContainer]:

@@ -81,7 +81,9 @@ class Decoder:
         origin_s = self._track.origin_s
         # WMA's decoder drops its first frames, and the timestamps go on counting them.
         may_start_late = self._track.link.format == "asf"
+        pauses_s = 0.0
         for packet in packets:
+            pauses_s = max(pauses_s, self._track.pauses_s(packet.pos or 0))
             for frame in self._decode(packet):
                 if (time_s := frame.time) is None:
                     yield Decoded(frame, None, None)
@@ -89,7 +91,7 @@ class Decoder:
                 if may_start_late and time_s - origin_s < _LONGEST_DECODER_DELAY_S:
                     origin_s = time_s
                 loss, self.loss, may_start_late = self.loss, None, False
-                yield Decoded(frame, time_s - origin_s, loss)
+                yield Decoded(frame, time_s + pauses_s - origin_s, loss)
 
     def _counted(self, packets: Iterator[av.Packet[Any]]) -> Iterator[Decoded]:
         """Time a bare stream of frames, which stores no timestamps."""

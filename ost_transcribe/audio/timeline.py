@@ -66,8 +66,6 @@ class Timeline:
             raise InputError("cannot be decoded as audio (every packet is damaged)")
         if stated_s and self._end_s < self.stated_duration_s - _TRUNCATED_S:
             self.damage.truncations.append((self._end_s, self.stated_duration_s))
-            if link.format == "avi":  # FFmpeg passes over the empty chunks that mark its pauses
-                self.damage.doubt(start_s)
         elif decoder.loss:
             self.damage.add_gap(self._end_s, self._end_s, undecodable=True)
         if link.format in BROADCAST_FORMATS and link.end < self._size:
@@ -75,7 +73,7 @@ class Timeline:
 
     def _multiple_left(self, link: Link) -> float:
         """Return the bytes from this link to the file's end, in multiples of the link's."""
-        return (self._size - link.start) / (link.end - link.start)
+        return (self._size - link.start) / link.size
 
     def _placed(self, frames: Iterator[Decoded], track: Track) -> Iterator[Placed]:
         stamp_zero_s = self._end_s

@@ -2,6 +2,8 @@
 
 import math
 import struct
+from bisect import bisect
+from functools import cached_property
 
 import av
 from av.container import InputContainer
@@ -67,6 +69,21 @@ class Track:
             float(((stream.start_time or 0) + stream.duration) * stream.time_base) - self.origin_s
         )
 
+    def pauses_s(self, position: int) -> float:
+        """Return how long the pauses before this byte last that the timestamps leave out."""
+        return bisect(self._uncounted_chunks, position) * float(self.stream.time_base or 0)
+
+    @cached_property
+    def _uncounted_chunks(self) -> list[int]:
+        """Where an AVI has the empty chunks that make up a pause. FFmpeg gives them no time."""
+        if self.link.format != "avi":
+            return []
+        index = self.stream.index_entries
+        if len(index) and index[-1].timestamp + 1 >= self.stream.frames:
+            return []
+        # The next chunk's name follows, which it does not in an entry of the index.
+        return list(self.link.find(rb"%02dwb\0{4}(?=\d\d[a-z]{2}|ix\d\d|LIST)" % self.stream.index))
+
     @property
     def _guessed(self) -> bool:
         return self.container.duration_estimation_method == "bitrate"
@@ -96,7 +113,7 @@ def _cut_wav_duration_s(link: Link) -> float | None:
         if name == b"fmt ":
             bytes_per_s = byte_rate
         elif name == b"data":
-            is_cut = position > link.end and size < _PIPED_WAV_BYTES
+            is_cut = position > link.size and size < _PIPED_WAV_BYTES
             return size / bytes_per_s if is_cut and bytes_per_s else None
         position += size % 2
     return None

@@ -38,8 +38,8 @@ CLASS_COUNTS = {
 }
 OUTPUT_SIZES = (1 + LINKS, 1 + LINKS, *CLASS_COUNTS.values())
 
-_BLOCK_NOTES = 4096
-_CONTEXT_NOTES = 96
+_BLOCK_NOTES = 1024
+_CONTEXT_NOTES = 64
 
 
 @dataclass(frozen=True)
@@ -93,11 +93,15 @@ def likeliest_sides(odds: Floats, groups: Integers) -> Booleans:
     # A state holds the sides of the last notes in its bits, with the latest lowest.
     states = np.arange(1 << LINKS)
     signs = (2 * (states >> np.arange(LINKS)[:, None] & 1) - 1).astype(np.float32)
-    follows = np.where(states[:, None] % (len(states) // 2) == states // 2, 0, -np.inf)
+    lower = odds[:, :1] + pulls @ signs
+    normalisers = np.logaddexp(0, lower)
+    to_upper = len(states) * states + 2 * states % len(states)
+    matrix = np.full(len(states) ** 2, -np.inf)
 
     def transitions(step: int) -> Floats:
-        lower = odds[step, 0] + pulls[step] @ signs
-        return follows + np.outer(lower, states & 1) - np.logaddexp(0, lower)[:, None]
+        matrix[to_upper] = -normalisers[step]
+        matrix[to_upper + 1] = lower[step] - normalisers[step]
+        return matrix.reshape(len(states), -1)
 
     opening = [odds[0, 0] * (states & 1)]
     path = viterbi(chain(opening, repeat(np.zeros(len(states)), len(odds) - 1)), transitions)

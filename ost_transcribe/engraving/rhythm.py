@@ -78,7 +78,7 @@ def written_onsets(played: Performance, evidence: Evidence, timeline: Timeline) 
     sizes = np.diff(firsts, append=len(played))
     places = np.add.reduceat(timeline.beats(played.onsets_s), firsts) / sizes
     beats = np.round(places[:, None] - POSITIONS[states] / TICKS_PER_BEAT).astype(np.int32)
-    ticks = beats * TICKS_PER_BEAT + POSITIONS[states]
+    ticks = beats * TICKS_PER_BEAT + POSITIONS[states].astype(np.int32)
     scores = np.add.reduceat(evidence.positions[:, states], firsts) / sizes[:, None]
     scores[ticks < 0] = -np.inf
     changes = in_triplets[:, None] != in_triplets
@@ -92,7 +92,7 @@ def written_onsets(played: Performance, evidence: Evidence, timeline: Timeline) 
         same_beat = beats[step - 1][:, None] == beats[step]
         return by_order[order] - np.where(same_beat, within_beat, between_beats)
 
-    chosen = ticks[np.arange(len(firsts)), viterbi(scores, transitions)]
+    chosen = ticks[np.arange(len(firsts)), viterbi(scores, transitions)].astype(int)
     steps = steps_at(chosen, chosen, timeline)
     return np.repeat(chosen - chosen % steps, sizes)
 
@@ -120,5 +120,6 @@ def find_swing(onsets_s: Floats, grid: Grid) -> float | None:
 def _errors_s(onsets_s: Floats, timeline: Timeline) -> Floats:
     """Return how long after each of `POSITIONS`, in the nearest beat, each note was played."""
     beats = timeline.beats(onsets_s)
-    errors = (beats[:, None] - POSITIONS / TICKS_PER_BEAT + 0.5) % 1 - 0.5
-    return (errors * timeline.beat_lengths_s(beats)[:, None]).astype(np.float32)
+    phases, periods_s = np.array([beats % 1, timeline.beat_lengths_s(beats)], np.float32)
+    errors = (phases[:, None] - (POSITIONS / TICKS_PER_BEAT).astype(np.float32) + 0.5) % 1 - 0.5
+    return errors * periods_s[:, None]

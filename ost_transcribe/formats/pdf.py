@@ -20,6 +20,9 @@ try:
 except ImportError:
     raise InputError("a PDF needs the extra: install ost-transcribe[score]") from None
 
+_MOST_NOTES, _MOST_BARS = 100_000, 10_000
+_SCALES_PERCENT = {1: 100, 2: 90, 3: 80, 4: 80}  # by the number of staves
+_SMALLEST_PERCENT = 70
 _A4_TENTHS_OF_MM = {"pageWidth": 2100, "pageHeight": 2970}
 _MARGINS = {"Left": 130, "Right": 130, "Top": 230, "Bottom": 120}
 _LAYOUT = {
@@ -48,9 +51,16 @@ _BINDING = b"""
 
 
 def encode(piece: Piece) -> bytes:
+    assert piece.grid is not None
+    notes = sum(len(part.notes) for part in piece.parts)
+    if notes > _MOST_NOTES or len(piece.grid.downbeats) > _MOST_BARS:
+        raise InputError(
+            f"a PDF takes up to {_MOST_NOTES:,} notes and {_MOST_BARS:,} bars: "
+            "give --start and --end, or write .musicxml"
+        )
     sheet = lay_out(piece)
     staves = sum(len(part.staves) for part in sheet.parts)
-    pages = _pages(document(sheet, ""), scale_percent={1: 100, 2: 90, 3: 80, 4: 80}.get(staves, 70))
+    pages = _pages(document(sheet, ""), _SCALES_PERCENT.get(staves, _SMALLEST_PERCENT))
     inputs = {"title": title_of(piece), "pages": json.dumps(pages)}
     with TemporaryDirectory() as folder:
         _save_music_font(Path(folder, "music.ttf"))

@@ -7,6 +7,7 @@ from pathlib import Path
 import music21
 import pytest
 
+from ost_transcribe import InputError
 from ost_transcribe.formats import musicxml, pdf
 from ost_transcribe.music.chord import Chord
 from tests.programs import required_program, run
@@ -68,6 +69,11 @@ def test_a_pdf_has_its_pages_and_its_text_from_any_thread():
     assert TITLE.replace("\x07", "\\x07") in text
     assert all(wanted in "".join(text.split()) for wanted in ("=100", "m7"))
     assert b"Leipzig" in contents
+
+
+def test_a_pdf_of_thousands_of_bars_is_refused():
+    with pytest.raises(InputError, match="10,000 bars"):
+        pdf.encode(piece_of(played([(0, 1, 60), (50_000, 1, 60)])))
 
 
 def test_musicxml_needs_no_extra():

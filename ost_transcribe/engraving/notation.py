@@ -71,8 +71,12 @@ class Bar:
     end: int
     metre: Metre
     key: Key
-    pickup: bool = False
-    """Whether it lacks the start of a full bar."""
+    line: int
+    """Where its first beat lies, which in a pickup is before its start."""
+
+    @property
+    def pickup(self) -> bool:
+        return self.line < self.start
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A piece as a sheet of music: the one entry to engraving."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -35,7 +36,7 @@ _SCORE_ORDER = (VOICE, WINDS, STRINGS, OTHER, GUITAR, PIANO, UNNAMED, BASS, DRUM
 def lay_out(piece: Piece) -> Sheet:
     """Return the sheet of a piece that has its grid and keys."""
     assert piece.grid is not None
-    parts = [part for part in piece.parts if part.notes] or piece.parts[:1] or [Part(UNNAMED, [])]
+    parts = _with_hands_joined([part for part in piece.parts if part.notes]) or [Part(UNNAMED, [])]
     in_band = any(part.instrument is DRUMS for part in parts)
     onsets_s = np.array([note.onset_s for part in parts for note in part.notes])
     timeline = Timeline(piece.grid, find_swing(onsets_s, piece.grid))
@@ -64,6 +65,16 @@ def lay_out(piece: Piece) -> Sheet:
     )
 
 
+def _with_hands_joined(parts: list[Part]) -> list[Part]:
+    """Return the parts with two pianos as one: MIDI files often give each hand a track."""
+    pianos = [part for part in parts if part.instrument is PIANO]
+    if len(pianos) != 2:
+        return parts
+    right, left = pianos
+    both = replace(right, notes=sorted(right.notes + left.notes), pedal=right.pedal or left.pedal)
+    return [both, *(part for part in parts if part.instrument is not PIANO)]
+
+
 def _chord_symbols(chords: tuple[Chord, ...], timeline: Timeline) -> list[tuple[int, Chord]]:
     """Return each change of chord on its beat, from the first real chord to the last."""
     beats = np.round(timeline.beats(np.array([chord.onset_s for chord in chords])))
@@ -85,27 +96,24 @@ def _bars(
     for index in range(timeline.bar_at(first), timeline.bar_at(last) + 1):
         start, end = timeline.bar_lines[index : index + 2]
         middle_s = float(timeline.seconds(np.array((start + end) / 2 / TICKS_PER_BEAT)))
-        bars.append(Bar(start, end, timeline.metre_of(index), key_at(piece.keys, middle_s)))
+        key = key_at(piece.keys, middle_s)
+        bars.append(Bar(start, end, timeline.metre_of(index), key, line=start))
     bars[0] = _opening_bar(bars[0], first, voices, timeline)
     return bars
 
 
 def _opening_bar(bar: Bar, first: int, voices: list[list[Event]], timeline: Timeline) -> Bar:
     """Return the bar as a pickup, unless the music fills most of it."""
-    full_ticks = timeline.metre.beats * TICKS_PER_BEAT
+    line = bar.end - timeline.metre.beats * TICKS_PER_BEAT
+    if first < line:
+        return bar
     beat = first - first % TICKS_PER_BEAT
-    edges = [tick for voice in voices for e in voice[:24] for tick in (e.start, e.end)]
+    openings = (takewhile(lambda event: event.start < beat + TICKS_PER_BEAT, v) for v in voices)
+    edges = (tick for events in openings for event in events for tick in (event.start, event.end))
     plain = all(t % timeline.plain_step == 0 for t in edges if t < beat + TICKS_PER_BEAT)
     start = first if plain else beat
-    if bar.end - start >= full_ticks:
-        return (
-            replace(bar, start=bar.end - full_ticks, metre=timeline.metre)
-            if (bar.end - start == full_ticks)
-            else bar
-        )
-    if 2 * (bar.end - start) > full_ticks:
-        start = bar.end - full_ticks
-    return replace(bar, start=start, metre=timeline.metre, pickup=bar.end - start < full_ticks)
+    start = start if bar.end - start <= start - line else line
+    return replace(bar, start=start, line=line, metre=timeline.metre)
 
 
 def _written_part(
@@ -149,7 +157,7 @@ def _voices_of_bar(voices: list[list[Event]], bar: Bar, timeline: Timeline) -> l
     filled = [symbols_of_bar(events, bar, timeline) for events in voices or [[]]]
     filled = [voice for voice in filled if any(symbol.event for symbol in voice)] or filled[:1]
     for voice in filled:
-        add_beams(voice, bar, timeline.ticks_per_quarter)
+        add_beams(voice, bar, timeline)
     if len(filled) == 2:
         # One voice's rests are enough to count the bar by, and two voices' would crowd it.
         sparser = min(filled[::-1], key=lambda v: sum(s.end - s.start for s in v if s.event))

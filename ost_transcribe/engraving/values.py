@@ -75,7 +75,7 @@ def _split(
 ) -> Iterator[_Span]:
     while tick < end:
         start, stop = next((span for span in tuplets if span[1] > tick), (end, end))
-        if start <= tick and end - tick >= stop - start and tick == start:
+        if start == tick and stop <= end:
             ticks = stop - start
         elif start <= tick:
             shown = _longest_value(
@@ -93,8 +93,7 @@ def _split(
 
 def _across_beats(tick: int, room: int, bar: Bar, timeline: Timeline, *, rest: bool) -> int:
     """Return the longest value that may run to the next beat or past it, or 0."""
-    beats = bar.metre.beats
-    place = beats - (bar.end - tick) / _BEAT
+    beats, place = (bar.end - bar.line) // _BEAT, (tick - bar.line) / _BEAT
     counts: tuple[float, ...]
     if place % 1 == 0 and rest:
         counts = (2, 1) if beats > 3 and place % 2 == 0 else (1,)

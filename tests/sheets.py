@@ -44,7 +44,7 @@ def played(rows, *, jitter_s=0.01, held=0.92, velocity=70):
 def piece_of(*parts, metre="4/4", key=None, **fields):
     """Return the parts, or lists of a piano's notes, on a steady grid with room for a pickup."""
     parts = [part if isinstance(part, Part) else Part(PIANO, part) for part in parts]
-    metre = Metre.parse(metre)
+    metre = Metre(*map(int, metre.split("/")))
     end_s = max((note.offset_s for part in parts for note in part.notes), default=0)
     beats = range(-_LEAD_IN_BARS * metre.beats, int(end_s / BEAT_S) + 2 * metre.beats)
     downbeats = tuple(range(0, len(beats), metre.beats))

@@ -26,6 +26,7 @@ CHANGE_COST = 12.0
 
 _USUAL_BAR_S = 2.0
 _EARLY_S = 0.06
+_BLUR_BARS, _MOVE_COST = 2, 0.3
 _WINDOWS_BARS = ((0, 1), (-3, 0), (1, 4), (-12, 0), (0, 12))
 # How often each degree occurs, in D. Temperley's count of the Kostka-Payne corpus.
 _PROFILES = {
@@ -58,6 +59,7 @@ def estimate_keys(notes: list[Note], grid: Grid | None) -> tuple[tuple[float, Ke
     used, bars = np.unique(bars, return_inverse=True)
     presence, basses = bar_profiles(bars, held_s, pitches.astype(int))
     path = signature_path(signature_scores(key_features(presence, basses), _weights()))
+    path = _with_exact_changes(path, presence)
     edges = [*np.flatnonzero(np.diff(path, prepend=-1)).tolist(), len(path)]
     return tuple(
         (
@@ -104,6 +106,22 @@ def signature_scores(features: Floats, weights: Mapping[str, Floats]) -> Floats:
 
 def signature_path(scores: Floats, change_cost: float = CHANGE_COST) -> Integers:
     return viterbi(scores, -change_cost * (1 - np.eye(len(SIGNATURES))))
+
+
+def _with_exact_changes(path: Integers, presence: Floats) -> Integers:
+    """Move each change to the nearby bar that needs the fewest accidentals: the network blurs."""
+    in_signature = (7 * np.arange(12)[:, None] - SIGNATURES + 1) % 12 < 7
+    fits = presence @ in_signature
+    exact = path.copy()
+    edges = [0, *(np.flatnonzero(np.diff(path)) + 1).tolist(), len(path)]
+    for opening, change, end in zip(edges, edges[1:], edges[2:], strict=False):
+        first = max(change - _BLUR_BARS, (opening + change + 1) // 2)
+        last = min(change + _BLUR_BARS, (change + end) // 2)
+        old, new = path[change - 1], path[change]
+        gains = np.cumsum([0, *(fits[first:last, old] - fits[first:last, new])])
+        best = first + np.argmax(gains - _MOVE_COST * abs(np.arange(first, last + 1) - change))
+        exact[first:best], exact[best:last] = old, new
+    return exact
 
 
 def _with_mode(sharps: int, presence: Floats, basses: Floats) -> Key:

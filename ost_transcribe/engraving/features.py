@@ -33,6 +33,7 @@ def _pitch_features(played: Performance, sharps: Integers) -> list[Floats | Bool
         *((7 * pitches - sharps) % 12 == np.arange(12)[:, None]),
         sharps / 4,
         np.tanh(steps / 12),
+        np.tanh(np.roll(steps, -1) / 12),
         np.isin(abs(steps), (1, 2)),
         abs(steps) == 12,
         np.tanh(loudness / 30),
@@ -106,7 +107,7 @@ def _neighbour_features(played: Performance, beats: Floats) -> list[Floats | Boo
     earlier, later = (real & ~together & side for side in (_NEIGHBOURS < 0, _NEIGHBOURS > 0))
     held = earlier & (played.releases_s[around] > played.onsets_s[:, None] + 0.05)
     columns: list[Floats | Booleans] = []
-    for company in (together, together | held, real & (abs(later_s) < 0.6)):
+    for company in (together, together | held, real & (abs(later_s) < 0.4), real):
         for distance in (above, -above):
             beyond = company & (distance > 0)
             columns += [
@@ -115,6 +116,14 @@ def _neighbour_features(played: Performance, beats: Floats) -> list[Floats | Boo
                 np.tanh(np.where(beyond, distance, _FAR_SEMITONES).min(axis=1) / 10),
             ]
     for side in (earlier, later):
+        # The note that its line most likely comes from, or goes to.
+        remoteness = np.where(side, abs(above) + 6 * np.sqrt(later_beats), np.inf)
+        partner = np.arange(len(played)), remoteness.argmin(axis=1)
+        columns += [
+            np.tanh(above[partner] / 6),
+            np.tanh(remoteness[partner] / 12),
+            np.tanh((played.velocities[around[partner]] - played.velocities) / 20),
+        ]
         for reach in (2, 7):
             distances = np.where(side & (abs(above) <= reach), later_beats, _FAR_BEATS)
             columns.append(_log(distances.min(axis=1)))

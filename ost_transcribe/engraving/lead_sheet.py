@@ -26,8 +26,8 @@ def tune_of(piece: Piece) -> Part:
         lines,
         key=lambda line: (
             len(line.notes) >= _FEWEST_SUNG_SHARE * most,
-            line.instrument is VOICE,
-            line.instrument is not BASS,
+            line.instrument == VOICE,
+            line.instrument != BASS,
             median(note.pitch for note in line.notes),
         ),
     )

@@ -7,21 +7,24 @@ import numpy as np
 from ost_transcribe.arrays import Booleans, Floats, Integers
 from ost_transcribe.engraving.network import POSITIONS, Guesses
 from ost_transcribe.engraving.performance import Performance
+from ost_transcribe.engraving.style import Looseness
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 from ost_transcribe.music.grid import Grid
 from ost_transcribe.sequences.viterbi import viterbi
 
+EXACT = Looseness(spread_s=0.003, chord_s=0.003)
+
 # Costs are in nats. These are for an onset on the first of these divisions that has it.
 _SIMPLE_COSTS = {1: 0.0, 2: 0.3, 4: 1.5, 3: 4.0, 6: 6.0, 8: 7.0, 12: 12.0, 16: 12.0, 24: 16.0}
 _COMPOUND_COSTS = {1: 0.0, 3: 0.3, 6: 2.0, 12: 7.0, 9: 9.0, 18: 14.0, 24: 14.0}
-_COMMON_COST = 4.0
-_WHOLE_TRIPLET_BONUS = 6.5
+_PLAINEST_COST, _COMMON_COST = 1.0, 4.0
+_WHOLE_TRIPLET_BONUS = 6.0
 _TRIPLET_CHANGE_COST = 1.5
 _DISORDER_COST = 30.0
 _SURELY_JOINS = 3.0
 _MERGE_COST = 6.0
-_EXACT_S = 0.003
-_FEWEST_SWUNG = 8
+_LEAST_SHARE_ON_GRID = 0.95
+_FEWEST_FOR_A_HABIT = 8
 
 
 @dataclass(frozen=True)
@@ -38,32 +41,31 @@ def learned_evidence(guesses: Guesses) -> Evidence:
     return Evidence(guesses.position, guesses.joins[:, 1] - guesses.joins[:, 0])
 
 
-def timing_evidence(
-    played: Performance, timeline: Timeline, *, spread_s: float, chord_s: float
-) -> Evidence:
-    """Weigh normal timing errors against simple divisions, for music with a steady beat.
-
-    Notes that follow each other within about `chord_s` are one chord, as in a strum.
-    """
-    costs = np.full(len(POSITIONS), np.inf)
+def timing_evidence(played: Performance, timeline: Timeline, looseness: Looseness) -> Evidence:
+    """Weigh normal timing errors against simple divisions, for music with a steady beat."""
+    costs = np.full(len(POSITIONS), np.inf, np.float32)
     for parts, cost in (_COMPOUND_COSTS if timeline.compound else _SIMPLE_COSTS).items():
         costs[np.isinf(costs) & (POSITIONS * parts % TICKS_PER_BEAT == 0)] = cost
-    errors_s = _errors_s(played.onsets_s, timeline)
-    # A player who keeps much closer than that to the common divisions is taken at their word.
+    errors_s, spread_s = _errors_s(played.onsets_s, timeline), looseness.spread_s
+    near_s = errors_s[(abs(errors_s) < 1.5 * spread_s) & (costs < _PLAINEST_COST)]
+    if len(near_s) >= _FEWEST_FOR_A_HABIT:  # of playing ahead of the beat, or behind it
+        errors_s -= np.median(near_s)
+    # A player who keeps much closer to the common divisions is taken at their word.
     usual_error_s = np.median(abs(errors_s[:, costs <= _COMMON_COST]).min(axis=1))
     errors = errors_s / np.clip(4 * usual_error_s, spread_s / 2, spread_s)
-    gaps_s = np.diff(played.onsets_s, prepend=-np.inf) * played.opens_chord
-    joins = np.maximum(_MERGE_COST * (1 - gaps_s / chord_s), -_MERGE_COST)
-    return Evidence(-(errors**2) / 2 - costs, joins, _WHOLE_TRIPLET_BONUS * (not timeline.compound))
+    gaps_s = np.diff(played.onsets_s, prepend=played.onsets_s[0]) * played.opens_chord
+    return Evidence(
+        positions=-(errors**2) / 2 - looseness.plainness * costs,
+        joins=np.maximum(_MERGE_COST * (1 - gaps_s / looseness.chord_s), -_MERGE_COST),
+        whole_triplet_bonus=0 if timeline.compound else looseness.plainness * _WHOLE_TRIPLET_BONUS,
+    )
 
 
-def exact_evidence(played: Performance, timeline: Timeline) -> Evidence | None:
-    """Return the positions of notes that lie on the grid already, or None if they do not."""
-    errors_s = abs(_errors_s(played.onsets_s, timeline))
-    plausible = (POSITIONS % timeline.plain_step == 0) | (POSITIONS % timeline.triplet_step == 0)
-    if np.mean(errors_s[:, plausible].min(axis=1) < _EXACT_S / 2) < 0.95:
-        return None
-    return timing_evidence(played, timeline, spread_s=_EXACT_S, chord_s=_EXACT_S)
+def lies_on_grid(played: Performance, timeline: Timeline) -> bool:
+    """Whether the notes were quantised, or written and not played."""
+    writable = (POSITIONS % timeline.plain_step == 0) | (POSITIONS % timeline.triplet_step == 0)
+    errors_s = abs(_errors_s(played.onsets_s, timeline))[:, writable].min(axis=1)
+    return bool(np.mean(errors_s < EXACT.spread_s / 2) >= _LEAST_SHARE_ON_GRID)
 
 
 def written_onsets(played: Performance, evidence: Evidence, timeline: Timeline) -> Integers:
@@ -111,7 +113,7 @@ def find_swing(onsets_s: Floats, grid: Grid) -> float | None:
     phases = Timeline(grid).beats(np.unique(onsets_s)) % 1
     between = phases[(phases > 0.2) & (phases < 0.85)]
     late = between[(between > 0.56) & (between < 0.74)]
-    if len(late) < max(_FEWEST_SWUNG, 0.6 * len(between)):
+    if len(late) < max(_FEWEST_FOR_A_HABIT, 0.6 * len(between)):
         return None
     swing = float(np.median(late))
     return swing if 0.58 < swing < 0.71 else None

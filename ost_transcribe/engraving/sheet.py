@@ -9,9 +9,10 @@ from ost_transcribe.engraving.beams import add_beams
 from ost_transcribe.engraving.clefs import OCTAVE_ABOVE_TREBLE, choose_clefs, octave_marks
 from ost_transcribe.engraving.lead_sheet import tune_of
 from ost_transcribe.engraving.notation import Bar, Event, Sheet, Staff, Symbol, WrittenPart
-from ost_transcribe.engraving.parts import Lines, PartWriter, instrument_of
+from ost_transcribe.engraving.parts import Lines, instrument_of, staves_of
 from ost_transcribe.engraving.rhythm import find_swing
 from ost_transcribe.engraving.spelling import mark_accidentals
+from ost_transcribe.engraving.style import style_of
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 from ost_transcribe.engraving.values import symbols_of_bar
 from ost_transcribe.music.chord import Chord
@@ -37,18 +38,18 @@ def lay_out(piece: Piece) -> Sheet:
     """Return the sheet of a piece that has its grid and keys."""
     assert piece.grid is not None
     parts = _with_hands_joined([part for part in piece.parts if part.notes]) or [Part(UNNAMED, [])]
-    in_band = any(part.instrument is DRUMS for part in parts)
+    beside_drums = any(part.instrument == DRUMS for part in parts)
     onsets_s = np.array([note.onset_s for part in parts for note in part.notes])
     timeline = Timeline(piece.grid, find_swing(onsets_s, piece.grid))
     if piece.lead_sheet:
         parts = [tune_of(piece)]
     parts.sort(key=lambda part: _SCORE_ORDER.index(part.instrument))
-    written = [
-        PartWriter(
-            part, timeline, piece.keys, in_band=in_band, simplified=piece.lead_sheet
-        ).staves()
-        for part in parts
-    ]
+    written = []
+    for part in parts:
+        style = style_of(
+            instrument_of(part), beside_drums=beside_drums, simplified=piece.lead_sheet
+        )
+        written.append(staves_of(part, timeline, piece.keys, style))
     chords = _chord_symbols(piece.chords, timeline)
     voices = [voice for staves in written for staff in staves for voice in staff.voices if voice]
     bars = _bars(piece, voices, [tick for tick, _ in chords], timeline)
@@ -67,12 +68,12 @@ def lay_out(piece: Piece) -> Sheet:
 
 def _with_hands_joined(parts: list[Part]) -> list[Part]:
     """Return the parts with two pianos as one: MIDI files often give each hand a track."""
-    pianos = [part for part in parts if part.instrument is PIANO]
+    pianos = [part for part in parts if part.instrument == PIANO]
     if len(pianos) != 2:
         return parts
     right, left = pianos
     both = replace(right, notes=sorted(right.notes + left.notes), pedal=right.pedal or left.pedal)
-    return [both, *(part for part in parts if part.instrument is not PIANO)]
+    return [both, *(part for part in parts if part.instrument != PIANO)]
 
 
 def _chord_symbols(chords: tuple[Chord, ...], timeline: Timeline) -> list[tuple[int, Chord]]:
@@ -130,11 +131,11 @@ def _written_part(
         allowed = instrument.clefs[::-1] if number else instrument.clefs
         if "bass" in allowed and number == 0:
             allowed = (*allowed, OCTAVE_ABOVE_TREBLE)
-        clefs = choose_clefs(voices, allowed, at_home=len(staves) == 2, fixed=instrument is VOICE)
+        clefs = choose_clefs(voices, allowed, at_home=len(staves) == 2, fixed=instrument == VOICE)
         marks = sorted(lines.marks + octave_marks(clefs, bars, voices), key=lambda mark: mark.tick)
         clefs = ["treble" if clef == OCTAVE_ABOVE_TREBLE else clef for clef in clefs]
         written.append(Staff(clefs, voices, marks))
-    if part.open_strings and len(staves) == 1:
+    if part.open_strings and len(staves) == 1 and instrument.open_strings:
         fretted = [_fretted(voice) for voice in staves[0].voices]
         voices = [_voices_of_bar(fretted, bar, timeline) for bar in bars]
         for symbol in (symbol for bar in voices for voice in bar for symbol in voice):

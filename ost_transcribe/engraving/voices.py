@@ -1,5 +1,6 @@
-"""One staff of a keyboard's music as one or two voices of chords, each with its written length."""
+"""Which bars of a staff have two voices, and the written length of each chord."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,8 +11,8 @@ from ost_transcribe.engraving.rhythm import steps_at
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 
 _TWO_VOICES_CHANCE = 0.5
-_LEGATO_WEIGHT = 1.0
 _REST_COST = 0.5
+_EXACT_LENGTH_BONUS = 25.0
 _TIE_COST = 1.0
 _ODD_END_COST = 2.0
 
@@ -21,6 +22,12 @@ def in_two_voices(starts: Integers, guesses: Guesses, timeline: Timeline) -> Boo
     bars = np.searchsorted(timeline.bar_lines, starts, side="right")
     chances = np.bincount(bars, np.exp(guesses.two_voices[:, 1]))
     return (chances > _TWO_VOICES_CHANCE * np.bincount(bars))[bars]
+
+
+def trusting_lengths(guesses: Guesses, held: Floats) -> Guesses:
+    """Return the guesses with a bonus for a value that a note is held for exactly, in ticks."""
+    exact = abs(held[:, None] - LENGTHS) < 1.5
+    return replace(guesses, length=guesses.length + _EXACT_LENGTH_BONUS * exact)
 
 
 def learned_ends(
@@ -51,7 +58,7 @@ def _voice_ends(
     legato = options == following[:, None]
     scores = -_REST_COST * ~legato
     likelihoods: Floats = np.take_along_axis(guesses.length, by_length, axis=1)
-    likelihoods += _LEGATO_WEIGHT * np.take_along_axis(guesses.legato, 1 * legato[chord_of], axis=1)
+    likelihoods += np.take_along_axis(guesses.legato, 1 * legato[chord_of], axis=1)
     np.add.at(scores, chord_of, likelihoods / np.bincount(chord_of)[chord_of, None])
     lines = np.array(timeline.bar_lines)
     scores -= _TIE_COST * (options > lines[np.searchsorted(lines, chords, "right"), None])

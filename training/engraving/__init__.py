@@ -1,0 +1,1 @@
+"""Fits the networks that read notation and key signatures from played notes."""

@@ -1,0 +1,35 @@
+"""Fits the two small networks behind sheet music. docs/scores.md has the commands."""
+
+import argparse
+from pathlib import Path
+
+import ost_transcribe
+from training.chance import Chance
+from training.engraving.corpus import load_corpus
+from training.engraving.examples import Examples
+from training.engraving.keys import fit_keys
+from training.engraving.notation import export, train
+
+_PACKAGE = Path(ost_transcribe.__file__).parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training.engraving", description=__doc__)
+    parser.add_argument("network", choices=("keys", "notation"))
+    parser.add_argument("work", type=Path, help="where the scores are cloned and cached")
+    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--rate", type=float, default=0.006)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    training, validation = load_corpus(args.work)
+    if args.network == "keys":
+        fit_keys(training, validation, _PACKAGE / "analysis" / "keys.npz")
+        return
+    examples = Examples(training, Chance(args.seed))
+    checkpoint = args.work / "notation.pt"
+    network = train(examples, checkpoint, steps=args.steps, rate=args.rate, seed=args.seed)
+    export(network, _PACKAGE / "engraving" / "notation.onnx")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,232 @@
+"""Stretches of scores as someone might play them, with how each note is written."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ost_transcribe.analysis.beat_tracking.features import (
+    KEY_UP,
+    OFFSET,
+    ONSET,
+    PITCH,
+    ROLE,
+    VELOCITY,
+    nearest_metre,
+)
+from ost_transcribe.arrays import Floats, Integers
+from ost_transcribe.engraving.performance import Performance
+from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
+from ost_transcribe.music.grid import Grid, Metre
+from training.bars.corpus.score import Score
+from training.bars.passages import STACCATO, TRILL
+from training.bars.playing import play_score
+from training.bars.prepare import regular_stretches
+from training.chance import Chance
+from training.engraving.corpus import SHARES, Corpus
+
+WRITTEN = np.dtype(
+    [(name, "i4") for name in ("start", "end", "pitch", "fifths", "sharps", "staff", "voice")]
+    + [("staccato", "?"), ("trill", "?")]
+)
+"""A note of a score, timed in ticks from a downbeat. A grace note ends where it starts."""
+
+_FEWEST_NOTES = 150
+_ROOM_FOR_GRACES_S = 1.0
+
+
+@dataclass(frozen=True)
+class Stretch:
+    notes: NDArray[Any]
+    metre: Metre
+    period_s: float
+    sung: bool
+
+
+@dataclass(frozen=True)
+class Example:
+    written: NDArray[Any]
+    played: Performance
+    """Its `indices` are rows of `written`, or lie past them for the extra notes of ornaments."""
+    timeline: Timeline
+
+
+class Examples:
+    def __init__(
+        self, corpus: Corpus, chance: Chance, *, distorted: bool = True, with_tunes: bool = True
+    ) -> None:
+        """With `distorted`, some have their beat at the wrong level or in the wrong place."""
+        self._chance, self._distorted = chance, distorted
+        self._stretches = {
+            name: [stretch for score in scores for stretch in _stretches(score)]
+            for name, scores in corpus.items()
+        }
+        self._weights = {
+            name: np.cumsum(
+                [len(s.notes) ** 0.6 * (0.3 * with_tunes if s.sung else 1) for s in stretches]
+            )
+            for name, stretches in self._stretches.items()
+        }
+
+    def draw(self, most_notes: int) -> Example:
+        chance = self._chance
+        name = chance.weighted(SHARES)
+        weights = self._weights[name]
+        stretch = self._stretches[name][np.searchsorted(weights, chance.uniform(0, weights[-1]))]
+        first = chance.whole(0, max(len(stretch.notes) - most_notes, 0))
+        notes, metre = stretch.notes[first : first + most_notes].copy(), stretch.metre
+        period_s = stretch.period_s * np.exp(chance.normal(-0.05, 0.2))
+        if self._distorted:
+            metre, period_s = _distort(notes, metre, period_s, chance)
+        bar_ticks = metre.beats * TICKS_PER_BEAT
+        _shift(notes, -(notes["start"].min() // bar_ticks) * bar_ticks)
+        _transpose(notes, chance.whole(-3, 3))
+        return _play(notes, metre, period_s, chance)
+
+
+def _stretches(score: Score) -> list[Stretch]:
+    top = score.staves.index("keyboard")
+    staves = score.notes["staff"]
+    players = [((staves == top) | (staves == top + 1), False)]
+    players += [(staves == 0, True)] * (top > 0)
+    found = []
+    for metre, downbeat, start, end, quarters_per_minute in regular_stretches(score):
+        inside = (score.notes["start"] > start - 1e-4) & (score.notes["start"] < end - 1e-4)
+        for own, sung in players:
+            rows = score.notes[inside & own]
+            if len(rows) < _FEWEST_NOTES or nearest_metre(metre) is None:
+                continue
+            notes = np.zeros(len(rows), WRITTEN)
+            for name in ("pitch", "fifths", "voice", "staccato", "trill"):
+                notes[name] = rows[name]
+            ticks_per_quarter = TICKS_PER_BEAT / metre.quarters_per_beat
+            notes["start"] = np.round((rows["start"] - downbeat) * ticks_per_quarter)
+            notes["end"] = np.round((rows["start"] + rows["length"] - downbeat) * ticks_per_quarter)
+            notes["staff"] = 0 if sung else rows["staff"] - top
+            bars = np.searchsorted(score.bars["start"], rows["start"] + 1e-3) - 1
+            notes["sharps"] = score.bars["sharps"][bars]
+            period_s = 60 * metre.quarters_per_beat / quarters_per_minute
+            found.append(Stretch(_without_unisons(notes), metre, period_s, sung))
+    return found
+
+
+def _without_unisons(notes: NDArray[Any]) -> NDArray[Any]:
+    """Keep the longer of two notes that share a key."""
+    order = np.lexsort((-notes["end"], notes["pitch"], notes["start"]))
+    ordered = notes[order]
+    repeats = (np.diff(ordered["start"]) == 0) & (np.diff(ordered["pitch"]) == 0)
+    repeats &= ordered["end"][1:] > ordered["start"][1:]
+    return np.delete(notes, order[1:][repeats])
+
+
+def _distort(
+    notes: NDArray[Any], metre: Metre, period_s: float, chance: Chance
+) -> tuple[Metre, float]:
+    """Move the notes as a beat tracker's mistakes would, which also makes syncopations."""
+    simple = metre.units_per_beat == 1
+    if simple and metre.beats != 3 and chance.happens(0.12):
+        factor = 2 if period_s > 0.7 else 0.5
+        for edge in ("start", "end"):
+            notes[edge] = np.round(notes[edge] * factor)
+        metre, period_s = chance.one_of((Metre(2, 4), Metre(4, 4))), period_s / factor
+    if chance.happens(0.1):
+        _shift(notes, TICKS_PER_BEAT * chance.whole(1, 3))
+    if chance.happens(0.04):
+        _shift(notes, TICKS_PER_BEAT // (2 if simple else 3))
+    return metre, period_s
+
+
+def _shift(notes: NDArray[Any], ticks: int) -> None:
+    notes["start"] += ticks
+    notes["end"] += ticks
+
+
+def _transpose(notes: NDArray[Any], semitones: int) -> None:
+    fifths = (notes["sharps"][0] + 7 * semitones + 6) % 12 - 6 - notes["sharps"][0]
+    notes["pitch"] += semitones
+    notes["fifths"] += fifths
+    notes["sharps"] += fifths
+
+
+def _play(notes: NDArray[Any], metre: Metre, period_s: float, chance: Chance) -> Example:
+    table = np.zeros((len(notes), ROLE + 1))
+    table[:, 0] = notes["start"] / TICKS_PER_BEAT
+    table[:, 1] = (notes["end"] - notes["start"]) / TICKS_PER_BEAT
+    table[:, 2] = np.where(notes["trill"], TRILL, STACCATO * notes["staccato"])
+    table[:, PITCH] = notes["pitch"]
+    freedom = chance.uniform(0.15, 1.2) * chance.happens(0.96)
+    index = nearest_metre(metre)
+    assert index is not None
+    performance = play_score(table, index, period_s, chance, freedom=freedom)
+    rows = performance.notes[:, : VELOCITY + 1]
+    rows[:, : OFFSET + 1] += _ROOM_FOR_GRACES_S
+    _part_the_lines(rows[: len(notes)], notes, chance)
+    if freedom:
+        _roll_chords(rows[: len(notes)], notes, chance)
+    _lift_keys(rows, chance)
+    if chance.happens(0.1):
+        rows[:, VELOCITY] = 80
+    beats_s = _found_beats(performance.beats_s + _ROOM_FOR_GRACES_S, notes["start"], rows, chance)
+    downbeats = tuple(range(0, len(beats_s), metre.beats))
+    grid = Grid(tuple(beats_s.tolist()), downbeats, metre, 60 / period_s)
+    return Example(notes, Performance.of_rows(rows), Timeline(grid))
+
+
+def _part_the_lines(rows: Floats, notes: NDArray[Any], chance: Chance) -> None:
+    """Give each voice its own weight and touch."""
+    lines = 2 * notes["staff"] + (notes["voice"] > 0)
+    rows[:, VELOCITY] += (chance.normal((5, -2, -3, -2), 3.5) * chance.uniform(0, 1.4))[lines]
+    held_s = rows[:, KEY_UP] - rows[:, ONSET]
+    touch = np.where(chance.random(4) < 0.2, chance.uniform(0.45, 0.9, 4), 1)
+    shortened_s = held_s * (1 - np.where(held_s < 0.7, touch[lines], 1))
+    rows[:, OFFSET] -= shortened_s * (rows[:, OFFSET] == rows[:, KEY_UP])
+    rows[:, KEY_UP] -= shortened_s
+
+
+def _roll_chords(rows: Floats, notes: NDArray[Any], chance: Chance) -> None:
+    """Break some chords, above all those wider than a hand, so that the top note is on time."""
+    chords = 2 * notes["start"] + notes["staff"]
+    timed = notes["end"] > notes["start"]
+    names, sizes = np.unique(chords[timed], return_counts=True)
+    habit = chance.one_of((0, 0, 0.01, 0.1))
+    for name in names[sizes > 2]:
+        chord = np.flatnonzero(timed & (chords == name))
+        wide = notes["pitch"][chord[-1]] - notes["pitch"][chord[0]] > 14
+        if np.ptp(rows[chord[0], :OFFSET]) > 0.25 and chance.happens(0.6 if wide else habit):
+            ranks = np.arange(len(chord)) - chance.uniform(0.3, 1) * (len(chord) - 1)
+            rows[chord, ONSET] += ranks * chance.uniform(0.03, 0.09)
+
+
+def _lift_keys(rows: Floats, chance: Chance) -> None:
+    """Let hands leave what the pedal holds, linger on broken chords, and free keys to repeat."""
+    count = len(rows)
+    held_s = rows[:, KEY_UP] - rows[:, ONSET]
+    pedalled = rows[:, OFFSET] > rows[:, KEY_UP]
+    together = np.round(rows[:, ONSET] / 0.08).astype(int)
+    habit = chance.random(together.max() + 1)[together] + chance.normal(0, 0.1, count)
+    leaves = pedalled & (habit < chance.uniform(0, 0.8))
+    held_s[leaves] = np.minimum(held_s, 0.08 + held_s * chance.uniform(0.1, 0.9, count))[leaves]
+    lingers = (held_s < 0.5) & (chance.wander(count, 30) + chance.normal(0, 0.5, count) > 1.5)
+    held_s[lingers] *= chance.uniform(1, 3, count)[lingers]
+    order = np.lexsort((rows[:, ONSET], rows[:, PITCH]))
+    gaps_s = np.full(count, np.inf)
+    gaps_s[order[:-1]] = np.where(np.diff(rows[order, PITCH]), np.inf, np.diff(rows[order, ONSET]))
+    held_s = np.maximum(np.minimum(held_s, gaps_s - chance.uniform(0.03, 0.14, count)), 0.03)
+    rows[:, KEY_UP] = rows[:, ONSET] + held_s
+    sounding_until_s = np.minimum(rows[:, OFFSET] * pedalled, rows[:, ONSET] + gaps_s)
+    rows[:, OFFSET] = np.maximum(rows[:, KEY_UP], sounding_until_s)
+    if chance.happens(0.15):  # the pedal is heard only as longer notes
+        rows[:, KEY_UP] = rows[:, OFFSET]
+
+
+def _found_beats(beats_s: Floats, starts: Integers, rows: Floats, chance: Chance) -> Floats:
+    """Return the beats as a tracker has them: on their chords, and between those a little off."""
+    on_beat = np.flatnonzero(starts % TICKS_PER_BEAT == 0)
+    beats = starts[on_beat] // TICKS_PER_BEAT
+    counts = np.bincount(beats, minlength=len(beats_s))
+    struck_s = np.bincount(beats, rows[on_beat, ONSET], len(beats_s)) / np.maximum(counts, 1)
+    period_s = np.gradient(beats_s)
+    found_s = np.where(counts, struck_s, beats_s + period_s * chance.normal(0, 0.03, len(beats_s)))
+    found_s += chance.normal(0, chance.one_of((0.003, 0.01, 0.02)), len(beats_s))
+    return np.sort(found_s)

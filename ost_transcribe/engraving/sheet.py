@@ -160,8 +160,13 @@ def _voices_of_bar(voices: list[list[Event]], bar: Bar, timeline: Timeline) -> l
     for voice in filled:
         add_beams(voice, bar, timeline)
     if len(filled) == 2:
-        # One voice's rests are enough to count the bar by, and two voices' would crowd it.
-        sparser = min(filled[::-1], key=lambda v: sum(s.end - s.start for s in v if s.event))
-        for symbol in sparser:
-            symbol.hidden = not (symbol.event or symbol.tuplet)
+        # One voice's rests are enough to count the bar by, and a sparse voice's would crowd it.
+        sparser = min(filled[::-1], key=_sounding_ticks)
+        if 2 * _sounding_ticks(sparser) <= bar.end - bar.start:
+            for symbol in sparser:
+                symbol.hidden = not (symbol.event or symbol.tuplet)
     return filled
+
+
+def _sounding_ticks(voice: list[Symbol]) -> int:
+    return sum(symbol.end - symbol.start for symbol in voice if symbol.event)

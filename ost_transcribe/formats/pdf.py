@@ -21,7 +21,7 @@ except ImportError:
     raise InputError("a PDF needs the extra: install ost-transcribe[score]") from None
 
 _MOST_NOTES, _MOST_BARS = 100_000, 10_000
-_SCALES_PERCENT = {1: 100, 2: 90, 3: 80, 4: 80}  # by the number of staves
+_SCALES_PERCENT = {1: 80, 2: 90, 3: 80, 4: 80}  # by staves; a lead sheet should fit two pages
 _SMALLEST_PERCENT = 70
 _A4_TENTHS_OF_MM = {"pageWidth": 2100, "pageHeight": 2970}
 _MARGINS = {"Left": 130, "Right": 130, "Top": 230, "Bottom": 120}

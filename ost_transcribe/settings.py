@@ -81,6 +81,10 @@ class Settings:
     noise_cost: float | None = None
     iterations: int | None = None
 
+    def __new__(cls, **options: Any) -> Settings:
+        refuse_unknown_options(options.keys() - {field.name for field in fields(cls)})
+        return super().__new__(cls)
+
     def __post_init__(self) -> None:
         self._check_kinds()
         if self.method not in METHODS:
@@ -211,9 +215,12 @@ class Settings:
 
 
 def settings_from(options: dict[str, Any]) -> Settings:
-    if unknown := options.keys() - {field.name for field in fields(Settings)}:
-        raise InputError(f"there is no option {min(unknown)!r}")
     return Settings(**options)
+
+
+def refuse_unknown_options(names: Iterable[str]) -> None:
+    for name in names:
+        raise InputError(f"there is no option {name!r}")
 
 
 def with_implied_options(options: dict[str, Any], suffixes: Iterable[str]) -> dict[str, Any]:

@@ -1,11 +1,21 @@
 import itertools
 from dataclasses import replace
+from functools import partial
 
 import librosa
 import numpy as np
 import pytest
 
-from ost_transcribe import InputError, Note, Settings, Transcriber, evaluate, transcribe
+from ost_transcribe import (
+    InputError,
+    Note,
+    Settings,
+    Transcriber,
+    Transcription,
+    calibrate,
+    evaluate,
+    transcribe,
+)
 from ost_transcribe.audio.spectrum import HOP_SAMPLES, centred_frames, magnitude_spectra
 from ost_transcribe.settings import METHODS
 from tests.sounds import EXAMPLE, EXAMPLE_NOTES, PIECE_NOTES, RATE, glide, play
@@ -225,3 +235,18 @@ def test_saving_never_replaces_unasked_and_never_the_recording(song, tmp_path):
 def test_bad_options_name_their_cause(options, cause):
     with pytest.raises(InputError, match=cause):
         transcribe(EXAMPLE, **options)
+
+
+@pytest.mark.parametrize("call", [Settings, partial(calibrate, "."), partial(evaluate, [], [])])
+def test_an_unknown_option_is_named(call):
+    with pytest.raises(InputError, match="no option 'tempoo'"):
+        call(tempoo=90)
+
+
+@pytest.mark.parametrize("suffix", [".mid", ".csv", ".json", ".wav"])
+@pytest.mark.parametrize("field", ["onset_s", "offset_s", "pitch"])
+def test_a_note_with_nan_is_not_saved(field, suffix, tmp_path):
+    note = replace(Note(0.5, 1, 60), **{field: np.nan})
+    with pytest.raises(InputError, match=r"note 1: .* nan "):
+        Transcription.of_notes([note], duration_s=1).save(tmp_path / f"notes{suffix}")
+    assert not list(tmp_path.iterdir())

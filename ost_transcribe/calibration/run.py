@@ -14,7 +14,7 @@ from ost_transcribe.calibration.validation import MethodFit, fit_method
 from ost_transcribe.errors import InputError
 from ost_transcribe.formats.dictionary_file import encode_dictionary, load_dictionary
 from ost_transcribe.methods.dictionary import Dictionary
-from ost_transcribe.settings import METHODS
+from ost_transcribe.settings import METHODS, refuse_unknown_options
 from ost_transcribe.system.output import check_writable, write_atomically
 from ost_transcribe.system.processors import single_threaded_blas
 
@@ -45,11 +45,13 @@ def calibrate(
     columns: str | None = None,
     pedal: bool = True,
     progress: Callable[[int, int], None] | None = None,
+    **unknown: object,
 ) -> Calibration:
     """Learn a dictionary from a folder of single notes, or of pieces with references.
 
     It starts from `dictionary`, whose range and MIDI program it keeps.
     """
+    refuse_unknown_options(unknown)
     folder, prior = Path(takes), load_dictionary(dictionary)
     with single_threaded_blas():
         usable, left_out = load_takes(folder, columns=columns, pedal=pedal)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields, replace
-from numbers import Real
 from pathlib import Path
 from typing import Any, overload
 
@@ -32,9 +31,10 @@ from ost_transcribe.evaluation.systems import SystemComparison
 from ost_transcribe.evaluation.tolerances import Tolerances
 from ost_transcribe.formats.beat_table import Beats
 from ost_transcribe.formats.columns import parse_columns
-from ost_transcribe.music.notes import Note, checked_note
+from ost_transcribe.music.note_checks import check_notes
+from ost_transcribe.music.notes import Note
 from ost_transcribe.music.piece import Piece
-from ost_transcribe.settings import settings_from
+from ost_transcribe.settings import Settings
 from ost_transcribe.system.output import check_writable
 
 NoteSource = str | os.PathLike[str] | Piece | Iterable[Note]
@@ -90,7 +90,7 @@ class _Judge:
         names = {field.name for field in fields(Tolerances)} & options.keys()
         self._tolerances = Tolerances(**{name: options.pop(name) for name in names})
         self._pedal = bool(options.pop("pedal", True))
-        self._options, self._settings, self._progress = options, settings_from(options), progress
+        self._options, self._settings, self._progress = options, Settings(**options), progress
         self._renamed: set[Path] = set()
         if self._settings.columns:
             parse_columns(self._settings.columns)
@@ -190,14 +190,7 @@ def _checked(source: NoteSource) -> Path | Piece:
         notes = [note for part in source.parts for note in part.notes]
     else:
         notes = list(source) if isinstance(source, Iterable) else [source]
-    for number, note in enumerate(notes, 1):
-        values = isinstance(note, Note) and (note.onset_s, note.offset_s, note.pitch, note.velocity)
-        if not values or not all(isinstance(value, Real) for value in values):
-            raise InputError("notes in memory must be a transcription or a list of Note")
-        try:
-            checked_note(*values)
-        except InputError as error:
-            raise InputError(f"note {number}: {error}") from None
+    check_notes(notes)
     return source if isinstance(source, Piece) else Piece.of_notes(notes)
 
 

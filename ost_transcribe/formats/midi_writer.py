@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ost_transcribe.arrays import Floats
+from ost_transcribe.errors import InputError
 from ost_transcribe.formats import smf
 from ost_transcribe.formats.midi_channels import Channel, assign_channels
 from ost_transcribe.formats.smf import Control, Event, Meta, meta
@@ -46,7 +47,10 @@ class _TempoMap:
         self._ticks_per_beat = quarters * self.resolution
 
     def ticks(self, times_s: Sequence[float] | Floats) -> list[int]:
-        return np.round(self._beats(times_s) * self._ticks_per_beat).astype(int).tolist()
+        beats = self._beats(times_s)
+        if not np.isfinite(beats).all():
+            raise InputError("a time is NaN or infinite")
+        return np.round(beats * self._ticks_per_beat).astype(int).tolist()
 
     def events(self) -> Iterator[Event]:
         for beat in np.flatnonzero(np.diff(self._tempos_us, prepend=0)):

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ost_transcribe.errors import InputError, blame
+from ost_transcribe.music.note_checks import check_notes
 from ost_transcribe.music.notes import MOST_NOTES, Note
 from ost_transcribe.music.piece import Piece
 
@@ -104,6 +105,7 @@ def encoder_for(path: Path) -> Callable[[Piece], bytes]:
 
 def blocks_of(path: Path, piece: Piece) -> Iterator[bytes]:
     """Return a file's contents in blocks. Only sound is too large to be one."""
+    check_notes(note for part in piece.parts for note in part.notes)
     if path.suffix.lower() != ".wav":
         return iter([encoder_for(path)(piece)])
     check_length(path, start_s=piece.start_s, end_s=piece.duration_s)

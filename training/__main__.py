@@ -16,7 +16,7 @@ from training.network.export import export
 from training.network.model import TRANSPORTS, Network
 from training.network.train import Schedule, train
 from training.network.weights import SHIPPED_WEIGHTS, load_weights, save_weights
-from training.render import CLIPS_PER_SHARD, SHARD_HOURS, render_shards
+from training.render import CLIPS_PER_SHARD, render_shards, shard_count
 
 _CROPS = {"cpu": 8, "cuda": 48}
 _CROP_FRAMES = {"cpu": 128, "cuda": 224}
@@ -76,7 +76,7 @@ def main(
     WORK keeps the downloads, the rendered sound and the checkpoint. Training takes whatever
     sound is there, also while `python -m training.render` is adding more.
     """
-    if not (scores or recordings or (work / "shards").is_dir()):
+    if not (scores or recordings or any(work.glob("shards/*.npz"))):
         raise click.UsageError("give --scores, --fine-tune or both")
     try:
         for path in (output, output.with_suffix(".pt")):
@@ -104,7 +104,7 @@ def main(
         minutes=minutes,
         seed=seed,
     )
-    rendered = round(hours / SHARD_HOURS) * CLIPS_PER_SHARD * bool(scores or not own)
+    rendered = shard_count(hours) * CLIPS_PER_SHARD * bool(scores or not own)
     # With both kinds of sound, about half of the crops are the user's.
     copies = max(rendered // len(own), 1) if own else 0
     pool, loaded = Pool(rendered + copies * len(own), device), set[Path]()

@@ -16,7 +16,6 @@ from training.scenes.studio import Material, Studio
 from training.scenes.take import CLIP_S
 
 CLIPS_PER_SHARD = 30
-SHARD_HOURS = CLIPS_PER_SHARD * CLIP_S / 3600
 
 _material: Material  # forked workers share it
 
@@ -30,10 +29,14 @@ def main(work: Path, hours: float, seed: int, jobs: int | None) -> None:
     render_shards(work, hours=hours, seed=seed, jobs=jobs)
 
 
+def shard_count(hours: float) -> int:
+    return max(round(hours * 3600 / CLIP_S / CLIPS_PER_SHARD), 1)
+
+
 def render_shards(work: Path, *, hours: float, seed: int, jobs: int | None = None) -> None:
     global _material
     (work / "shards").mkdir(exist_ok=True)
-    numbers = range(max(round(hours / SHARD_HOURS), 1))
+    numbers = range(shard_count(hours))
     if missing := [number for number in numbers if not _path(work, seed, number).exists()]:
         with threadpool_limits(1):
             _material = Material.load(work)

@@ -17,6 +17,7 @@ from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, Settings
 from ost_transcribe.tracking.confidence import confidence
 from ost_transcribe.tracking.curves import Curves
+from ost_transcribe.tracking.hum import is_hum
 from ost_transcribe.tracking.parts import Ensemble, find_ensemble
 from ost_transcribe.tracking.pedal import Pedal
 from ost_transcribe.tracking.tracker import NoteTracker, TrackedNote
@@ -69,7 +70,7 @@ class PieceBuilder:
         ensemble = self._ensemble()
         if (semitones := ensemble.own_tuning_semitones) is not None:
             a4_hz = STANDARD_A4_HZ * 2 ** (round(semitones, 2) / 12)
-        kept = {key: self._wanted(notes, key) for key, notes in ensemble.notes.items()}
+        kept = {key: self._wanted(notes, key, a4_hz) for key, notes in ensemble.notes.items()}
         # The pitched parts share one scale of velocities, and so keep their balance.
         pitched = [note for key, notes in kept.items() if key.pitched for note in notes]
         parts = [
@@ -91,13 +92,16 @@ class PieceBuilder:
             return find_ensemble(self._tracked, self._curves, *facts)
         return Ensemble({UNNAMED: self._tracked})
 
-    def _wanted(self, notes: list[TrackedNote], instrument: Instrument) -> list[TrackedNote]:
+    def _wanted(
+        self, notes: list[TrackedNote], instrument: Instrument, a4_hz: float
+    ) -> list[TrackedNote]:
         shortest_s = max(self._settings.min_duration * instrument.pitched, _SHORTEST_NOTE_S)
         return [
             note
             for note in notes
             if self._time_s(note.offset_s) - self._time_s(note.onset_s) >= shortest_s
             and (round(note.pitch) in self._pitches or not instrument.pitched)
+            and not (instrument.pitched and is_hum(note, a4_hz, alone=len(self._tracked) == 1))
         ]
 
     def _part(

@@ -161,6 +161,16 @@ def test_keys_come_up_under_the_pedal_which_holds_them_on():
     np.testing.assert_allclose([note.key_up_s for note in ringing.notes], [3, 5, 6.5], atol=0.03)
 
 
+@pytest.mark.parametrize(
+    ("onset_s", "pitch", "kept"), [(0, 31, 0), (0, 35, 0), (0, 38, 1), (1, 31, 1)]
+)
+def test_a_long_note_at_a_mains_pitch_from_the_first_sample_is_hum(onset_s, pitch, kept):
+    drawing = Drawing()
+    drawing.note(onset_s, 9, pitch, other=1)
+    drawing.note(2, 3, 70, other=1)
+    assert len(drawing.piece().notes) == 1 + kept
+
+
 def test_a_loud_recording_with_little_in_it_says_so():
     drawing = Drawing()
     drawing.note(1, 2, 60, piano=1)

@@ -106,8 +106,8 @@ _SCENES: dict[Scene, float] = {
     soloists.bassist: 1.5,
     soloists.other_instrument: 3.5,
     soloists.plain_tone: 2,
-    soloists.low_sines: 3,
-    soloists.in_a_hall: 2,
+    soloists.low_sines: 2,
+    soloists.in_a_hall: 4,
     Studio.speak: 1.5,
     _no_music: 2,
 }

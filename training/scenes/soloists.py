@@ -170,7 +170,7 @@ def in_a_hall(studio: Studio) -> Take:
     for note in notes:
         note.offset_s = note.onset_s + held * note.duration_s
     take = studio.play(
-        chance.weighted({"synthesiser": 4, "blown": 1, "bowed": 1, "guitar": 1}), notes
+        chance.weighted({"synthesiser": 8, "blown": 1, "bowed": 1, "guitar": 1}), notes
     )
     take.sound = add_hall(take.sound, chance)
     return take

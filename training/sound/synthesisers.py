@@ -32,6 +32,8 @@ class Synthesiser:
         slow = kind == "saws" and chance.happens(0.3)
         self._attack_s = chance.between(0.03, 0.15) if slow else chance.between(0.001, 0.02)
         self._release_s = chance.between(0.002, 0.12 if kind in ("saws", "bar") else 0.03)
+        if chance.happens(0.3):  # it is cut off with a click
+            self._release_s = chance.between(0.00005, 0.002)
         decays = kind in ("fm", "bar") or (kind != "organ" and chance.happens(0.4))
         self._decay_s = chance.between(0.15, 2) if decays else np.inf
         self._darkening_s = chance.between(0.04, 0.8) if chance.happens(0.45) else np.inf

@@ -76,6 +76,15 @@ def test_a_wav_that_was_cut_short_is_followed_by_the_next(tmp_path):
     assert warnings == "truncated: it holds 4.0 s of 8.0 s"
 
 
+def test_sound_past_the_end_that_a_wav_states_is_named_and_a_tag_is_not(tmp_path):
+    wav = ordinary_audio.sndfile(sound(RATE), rate=RATE)
+    warnings = checked_timeline(
+        tmp_path, ordinary_audio.with_sizes(wav, 4 * 2 * RATE), CHIRPS_S[:2]
+    )
+    assert warnings == "damaged: its header ends the sound at 4.0 s, and what follows is not read"
+    assert checked_timeline(tmp_path, wav + b"ID3" + 50_000 * b"x", CHIRPS_S) == ""
+
+
 def test_links_may_differ_in_codec(tmp_path):
     vorbis = ordinary_audio.sndfile(sound(22_050), "OGG", "VORBIS", 22_050)
     chirps_s = [*CHIRPS_S, *CHIRPS_S + SECONDS, *CHIRPS_S + 2 * SECONDS]

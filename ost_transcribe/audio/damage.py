@@ -13,6 +13,8 @@ class Damage:
     gaps: list[tuple[float, float]] = field(default_factory=list)
     truncations: list[tuple[float, float]] = field(default_factory=list)
     """Where the sound ends, and where its header says that it should."""
+    unread_from_s: list[float] = field(default_factory=list)
+    """Where a header ends the sound, though the file goes on."""
     mended_s: list[float] = field(default_factory=list)
     """The samples that were no sound, and were bridged."""
     unsure_from_s: float = math.inf
@@ -29,6 +31,11 @@ class Damage:
             f"truncated: it holds {held_s:.1f} s of {stated_s:.1f} s"
             for held_s, stated_s in self.truncations
             if held_s < end_s and start_s < stated_s
+        ]
+        lines += [
+            f"damaged: its header ends the sound at {time_s:.1f} s, and what follows is not read"
+            for time_s in self.unread_from_s
+            if start_s <= time_s < end_s
         ]
         if gaps := [
             (first, last) for first, last in self.gaps if first < end_s and start_s <= last

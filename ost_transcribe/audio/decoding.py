@@ -17,6 +17,7 @@ _SAMPLE_EXACT_FORMATS = ("aiff", "caf", "flac", "mov", "mp3", "ogg", "w64", "wav
 _MPEG_SYNC_BYTE = 0xFF
 _WARM_UP_PACKETS = 8
 _LONGEST_DECODER_DELAY_S = 0.1
+_LONGEST_TRAILER_BYTES = 16_384
 _TAGS = (b"ID3", b"TAG", b"APETAG", b"LYRICS")
 
 
@@ -40,6 +41,7 @@ class Decoder:
         form = track.link.format
         self._is_bare = form in _BARE_FORMATS or (form == "wav" and self._is_mpeg_audio)
         self._first_position: int | None = None
+        self._read_bytes = 0
         self.loss: Loss | None = None
         """What has been lost since the last frame."""
 
@@ -50,12 +52,23 @@ class Decoder:
             packets = self._skip_while_regular(packets, from_s)
         return self._counted(packets) if self._is_bare else self._stamped(packets)
 
+    def leaves_sound_unread(self) -> bool:
+        """Say, after the last frame, whether a WAV goes on past its header's end, with no tag."""
+        link = self._track.link
+        if link.format != "wav" or link.peek(0, 4) != b"RIFF":
+            return False
+        end = max(self._read_bytes, 8 + int.from_bytes(link.peek(4, 4), "little"))
+        rest = link.peek(end, _LONGEST_TRAILER_BYTES).lstrip(b"\0")
+        is_long = link.size - end > _LONGEST_TRAILER_BYTES
+        return is_long and bool(rest) and not rest.upper().startswith((*_TAGS, b"LIST"))
+
     def _packets(self) -> Iterator[av.Packet[Any]]:
         """Yield packets until the file ends or breaks off: the sound before a break is kept."""
         try:
             for packet in self._track.container.demux(self._track.stream):
                 if self._first_position is None:
                     self._first_position = packet.pos
+                self._read_bytes = max(self._read_bytes, (packet.pos or 0) + packet.size)
                 yield packet
         except av.FFmpegError:
             self.loss = Loss.TIMED

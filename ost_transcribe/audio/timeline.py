@@ -68,6 +68,8 @@ class Timeline:
             self.damage.truncations.append((self._end_s, self.stated_duration_s))
         elif decoder.loss:
             self.damage.add_gap(self._end_s, self._end_s, undecodable=True)
+        if decoder.leaves_sound_unread():
+            self.damage.unread_from_s.append(self._end_s)
         if link.format in BROADCAST_FORMATS and link.end < self._size:
             self._end_s = max(self._end_s, start_s + track.rough_end_s)  # the picture may go on
 

@@ -56,14 +56,15 @@ def written_notes(piece: Piece) -> list[Written]:
             events = (s.event for voice in voices for s in voice if s.event and not s.tied_back)
             notes += [
                 Written(
-                    *(event.start / quarter, head.pitch, (event.end - event.start) / quarter),
-                    *(
-                        index,
-                        (event.start - bar.line) / (bar.end - bar.line),
-                        bar.metre.numerator,
-                        number,
-                    ),
-                    *(_name(head.letter, head.alteration), bar.key.sharps),
+                    start=event.start / quarter,
+                    pitch=head.pitch,
+                    length=(event.end - event.start) / quarter,
+                    bar=index,
+                    place=(event.start - bar.line) / (bar.end - bar.line),
+                    numerator=bar.metre.numerator,
+                    staff=number,
+                    name=_name(head.letter, head.alteration),
+                    sharps=bar.key.sharps,
                 )
                 for event in events
                 for head in event.heads
@@ -156,11 +157,11 @@ def corpus_cases(work: Path, count: int = 120) -> Iterator[Case]:
     for index in range(count):
         example = examples.draw(400)
         played, grid = example.played, example.timeline.grid
-        columns = played.onsets_s, played.offsets_s, played.pitches, played.velocities.round()
+        times_s = np.column_stack([played.onsets_s, played.releases_s, played.offsets_s]).tolist()
         notes = sorted(
-            Note(*row, release_s=release_s)
-            for *row, release_s in zip(
-                *(c.tolist() for c in (*columns, played.releases_s)), strict=True
+            Note(onset_s, offset_s, int(pitch), round(velocity), release_s=release_s)
+            for (onset_s, release_s, offset_s), pitch, velocity in zip(
+                times_s, played.pitches, played.velocities, strict=True
             )
         )
         piece = Piece(parts=[Part(PIANO, notes)], duration_s=grid.beats_s[-1], grid=grid)

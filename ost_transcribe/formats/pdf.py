@@ -62,11 +62,11 @@ def encode(piece: Piece) -> bytes:
     staves = sum(len(part.staves) for part in sheet.parts)
     pages = _pages(document(sheet, ""), _SCALES_PERCENT.get(staves, _SMALLEST_PERCENT))
     inputs = {"title": title_of(piece), "pages": json.dumps(pages)}
-    with TemporaryDirectory() as folder:
-        _save_music_font(Path(folder, "music.ttf"))
-        return typst.compile(
-            _BINDING, root=folder, font_paths=[folder], format="pdf", sys_inputs=inputs
-        )
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        _save_music_font(folder / "music.ttf")
+        (binding := folder / "binding.typ").write_bytes(_BINDING)
+        return typst.compile(binding, font_paths=[folder], format="pdf", sys_inputs=inputs)
 
 
 def _pages(musicxml: str, scale_percent: int) -> list[str]:

@@ -61,9 +61,12 @@ def _excerpt(corpus: Corpus, chance: Chance, *, whole: bool = False) -> tuple[Fl
         notes, bars = notes[kept], bars[kept]
     held_s = notes["length"] * 60 / score.bars["quarters_per_minute"][bars]
     held_s *= np.exp(chance.normal(-0.2, 0.4, len(notes)))
-    used, bars = np.unique(bars, return_inverse=True)
-    features = key_features(*bar_profiles(bars, held_s, notes["pitch"].astype(int)))
-    return features, (score.bars["sharps"][used].astype(int) - SIGNATURES[0]) % 12
+    # The bars that are found can be of half or twice the length, and start elsewhere.
+    places = np.interp(notes["start"], score.bars["start"], np.arange(len(score.bars)))
+    found = places * chance.weighted({1: 3, 2: 2, 0.5: 1}) + chance.weighted({0: 3, 0.5: 1})
+    _, firsts, found = np.unique((found + 1e-3) // 1, return_index=True, return_inverse=True)
+    features = key_features(*bar_profiles(found, held_s, notes["pitch"].astype(int)))
+    return features, (score.bars["sharps"][bars[firsts]].astype(int) - SIGNATURES[0]) % 12
 
 
 def _report(weights: dict[str, Floats], validation: Corpus) -> None:

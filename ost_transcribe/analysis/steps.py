@@ -4,8 +4,9 @@ from typing import TypeVar
 
 from ost_transcribe.analysis.chord_estimation import with_chords
 from ost_transcribe.analysis.key_estimation import with_keys
+from ost_transcribe.analysis.quantising import quantised
 from ost_transcribe.analysis.tablature import with_tablature
-from ost_transcribe.analysis.timing import quantised, with_grid
+from ost_transcribe.analysis.timing import with_grid
 from ost_transcribe.music.piece import Piece
 from ost_transcribe.settings import Settings
 

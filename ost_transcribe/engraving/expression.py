@@ -14,6 +14,7 @@ _DYNAMICS = {"pp": 36, "p": 52, "mf": 68, "f": 84, "ff": 100}
 _VELOCITY_SPREAD = 9.0
 _DYNAMIC_CHANGE_COST = 2.0
 _SHORTEST_PEDAL_S = 0.3
+_PEDAL_GAP_TICKS = TICKS_PER_BEAT // 4
 _STACCATO_SHARE = 0.4
 _ROLLED_S = 0.11
 
@@ -49,10 +50,9 @@ def pedal_marks(
         down, up = max(ticks[max(first - 1, 0)], marks[-1].tick if marks else 0), ticks[last]
         if up_s - down_s < _SHORTEST_PEDAL_S or last <= first or up - down < TICKS_PER_BEAT:
             continue
-        if marks and marks[-1].tick == down:
-            marks[-1] = Mark(down, "pedal", "change")
-        else:
-            marks.append(Mark(down, "pedal", "start"))
+        if marks and marks[-1].tick == down:  # as two brackets: Verovio drops a line with a notch
+            marks[-1] = Mark(down - _PEDAL_GAP_TICKS, "pedal", "stop")
+        marks.append(Mark(down, "pedal", "start"))
         marks.append(Mark(up, "pedal", "stop"))
     return marks
 

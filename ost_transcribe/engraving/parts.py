@@ -12,7 +12,7 @@ from ost_transcribe.engraving.expression import dynamics, pedal_marks
 from ost_transcribe.engraving.network import Guesses, guess_notation, likeliest_sides
 from ost_transcribe.engraving.notation import Event, Mark
 from ost_transcribe.engraving.performance import TOGETHER_S, Performance
-from ost_transcribe.engraving.spelling import spelt_heads
+from ost_transcribe.engraving.spelling import spelt_heads, steadied
 from ost_transcribe.engraving.style import Style
 from ost_transcribe.engraving.timeline import Timeline
 from ost_transcribe.music.instruments import (
@@ -64,7 +64,8 @@ def staves_of(
     sharps = np.array([key.sharps for _, key in keys])[np.searchsorted(changes_s, played.onsets_s)]
     guesses = guess_notation(played, timeline, sharps)
     notes = [part.notes[index] for index in played.indices]
-    heads = spelt_heads(notes, played.pitches, sharps, guesses.spelling)
+    spelling = steadied(guesses.spelling, played.pitches, timeline.beats(played.onsets_s))
+    heads = spelt_heads(notes, played.pitches, sharps, spelling)
     on_lower_staff, below = _hands_and_voices(guesses, len(staves))
     starts = np.full(len(played), UNTIMED)
     for number, staff in enumerate(staves):

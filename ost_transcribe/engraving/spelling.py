@@ -10,6 +10,7 @@ from ost_transcribe.music.key import spell_fifths
 from ost_transcribe.music.notes import Note
 
 _ENHARMONICS = np.array([-12, 0, 12])
+_CLOSE_BEATS, _OWN_SHARE = 1.1, 0.3
 _FLATTEST, _SHARPEST = -13, 17  # from G double flat to A double sharp
 
 
@@ -17,6 +18,17 @@ def usual_fifths(pitches: Integers, sharps: Integers) -> Integers:
     """Return places on the line of fifths. With no signature they run from E flat to G sharp."""
     flattest = sharps - 3
     return flattest + (7 * pitches - flattest) % 12
+
+
+def steadied(enharmonic_scores: Floats, pitches: Integers, beats: Floats) -> Floats:
+    """Return the scores pooled over each close run of a pitch class, so that it keeps its name."""
+    order = np.lexsort((beats, pitches % 12))
+    apart = (np.diff(pitches[order] % 12) != 0) | (np.diff(beats[order]) > _CLOSE_BEATS)
+    runs = np.empty(len(order), int)
+    runs[order] = np.cumsum([0, *apart])
+    pooled = np.zeros((runs.max() + 1, len(_ENHARMONICS)))
+    np.add.at(pooled, runs, np.exp(enharmonic_scores))
+    return pooled[runs] / np.bincount(runs)[runs, None] + _OWN_SHARE * np.exp(enharmonic_scores)
 
 
 def spelt_heads(

@@ -52,7 +52,7 @@ def test_lengths_come_from_the_keys_and_the_pedal_is_marked():
         (int(m.xpath("ancestor::measure/@number")[0]), m.get("type"))
         for m in xml_of(piece).iter("pedal")
     ]
-    assert marks == [(1, "start"), (2, "change"), (3, "change"), (4, "change"), (4, "stop")]
+    assert marks == [(bar, kind) for bar in (1, 2, 3, 4) for kind in ("start", "stop")]
 
 
 def test_a_grace_note_and_a_trill_take_no_written_time():

@@ -42,9 +42,10 @@ _SEARCH: dict[str, tuple[float, Sequence[str], Sequence[str]]] = {
     "bass_onset": (0.05, [_BASS], [_BASS]),
     "bass_frame": (0.1, [f"{_BASS}_with_offset"], [_BASS]),
     **{drum.drum_class: (0.05, [_DRUMS], [_DRUMS]) for drum in DRUM_KIT},
-    **dict.fromkeys(("key", "pedal", "pedal_onset"), (0.1, _PEDAL, ["pedal"])),
+    **dict.fromkeys(("key", "pedal", "pedal_hysteresis"), (0.1, _PEDAL, ["pedal"])),
     **dict.fromkeys(("pedal_catch_s", "pedal_damping_s"), (0.04, _PEDAL, ["pedal"])),
     "unison": (0.1, _OTHERS, _OTHERS),
+    "instrument_price": (0.1, ["note", *_OTHERS], ["unnamed", *_OTHERS]),
 }
 _LEAST_GAIN = 0.002
 

@@ -24,7 +24,7 @@ and for each frame:
 
     line_onset, line_frame               a last axis for the tune and the bass, at any pitch
     drum_onset, drum_loudness_db         a last axis for DRUM_KIT
-    pedal, pedal_onset, speech
+    pedal, speech
 
 The stream adds each frame's `peak_db`, and `tuning_semitones`, its A4's distance from 440 Hz.
 """

@@ -11,8 +11,16 @@ from ost_transcribe.methods.stream import LEAD_IN_FRAMES
 from ost_transcribe.music.instruments import BASS, PITCHED_INSTRUMENTS
 from ost_transcribe.music.pitch import PITCH_COUNT
 
-_KEPT = ("line_onset", "line_frame", "drum_onset", "drum_loudness_db", "pedal", "pedal_onset")
-_KEPT_TOO = ("speech", "peak_db", "tuning_semitones")
+_KEPT = (
+    "line_onset",
+    "line_frame",
+    "drum_onset",
+    "drum_loudness_db",
+    "pedal",
+    "speech",
+    "peak_db",
+    "tuning_semitones",
+)
 _NEIGHBOURS = np.arange(-1, 2)
 
 
@@ -28,7 +36,7 @@ class Curves:
         self._blocks: dict[str, list[Floats]] = defaultdict(list)
 
     def push(self, activations: Activations) -> None:
-        curves = {name: activations[name] for name in _KEPT + _KEPT_TOO}
+        curves = {name: activations[name] for name in _KEPT}
         bass = activations["instrument_frame"][..., PITCHED_INSTRUMENTS.index(BASS)]
         voice = _strongest(activations["lead_frame"], activations["lead_deviation"], activations)
         for name, values in _strongest(bass, None, activations).items():

@@ -1,38 +1,33 @@
 """The sustain pedal, and key releases that agree with it."""
 
 from bisect import bisect_right
+from itertools import pairwise
 
 import numpy as np
 
 from ost_transcribe.methods.activations import Thresholds
 from ost_transcribe.tracking.curves import Curves, time_s
-from ost_transcribe.tracking.peaks import pick_peaks
 from ost_transcribe.tracking.tracker import TrackedNote
 
 Pedal = list[tuple[float, float]]
 
-_PRESS_REACH_FRAMES = 10
-_QUICKEST_CHANGE_FRAMES = 6
-_SHORTEST_PRESS_S, _SHORTEST_LIFT_S = 0.12, 0.05
+_SHORTEST_PRESS_S = 0.12
 _CLEAR_OF_PEDAL_S = 0.004  # a release on the very tick of a change would be read either way
 
 
 def track_pedal(curves: Curves, thresholds: Thresholds) -> Pedal:
-    """Return when it goes down and up. A quick change may show only as a new press."""
-    down = curves["pedal"] > thresholds["pedal"]
-    presses, _, _ = pick_peaks(
-        curves["pedal_onset"], thresholds["pedal_onset"], _PRESS_REACH_FRAMES
-    )
-    for press in presses:
-        if down[max(press - _PRESS_REACH_FRAMES, 0) : press + _PRESS_REACH_FRAMES].all():
-            down[max(press - _QUICKEST_CHANGE_FRAMES, 0) : press] = False
-    edges = np.flatnonzero(np.diff(down, prepend=False, append=False))
-    pedal: Pedal = []
-    for down_s, up_s in time_s(edges - 0.5).reshape(-1, 2).tolist():
-        if pedal and down_s - pedal[-1][1] < _SHORTEST_LIFT_S:
-            down_s = pedal.pop()[0]
-        pedal.append((down_s, up_s))
-    return [(down_s, up_s) for down_s, up_s in pedal if up_s - down_s > _SHORTEST_PRESS_S]
+    """Return when it goes down and up. A change counts only if the activation swings well over."""
+    depth, middle = curves["pedal"].astype(np.float32), thresholds["pedal"]
+    edges = [0, *np.flatnonzero(np.diff(depth > middle)) + 1, len(depth)]
+    changes: list[float] = []
+    for start, end in pairwise(edges):
+        swing = np.abs(depth[start:end] - middle).max()
+        if (depth[start] > middle) != bool(len(changes) % 2) and swing > thresholds[
+            "pedal_hysteresis"
+        ]:
+            changes.append(start - 0.5)
+    spans = time_s(np.reshape(changes + [len(depth)] * (len(changes) % 2), (-1, 2))).tolist()
+    return [(down_s, up_s) for down_s, up_s in spans if up_s - down_s > _SHORTEST_PRESS_S]
 
 
 def release_keys(notes: list[TrackedNote], pedal: Pedal, thresholds: Thresholds) -> None:

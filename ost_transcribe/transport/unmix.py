@@ -48,7 +48,9 @@ class Unmixer:
         return activations
 
     def _prices(self, activations: Floats) -> Floats:
-        prices = group_prices(activations, self._group_penalty_hz2)
+        """Return the slope of the group penalty: a weak column is dear."""
+        shares = activations / np.maximum(activations.sum(axis=1, keepdims=True), 1e-30)
+        prices = self._group_penalty_hz2 / (2 * np.sqrt(shares + GROUP_FLOOR))
         prices[:, -1] = prices.min(axis=1)
         return prices
 
@@ -74,12 +76,6 @@ class Unmixer:
         cells = winners + columns * np.arange(frames)[:, None]
         masses = np.bincount(cells.ravel(), spectra.ravel(), prices.size)
         return masses.reshape(prices.shape).astype(np.float32)
-
-
-def group_prices(activations: Floats, group_penalty: float) -> Floats:
-    """Return the slope of the group penalty along the last axis: a weak column is dear."""
-    shares = activations / np.maximum(activations.sum(axis=-1, keepdims=True), 1e-30)
-    return group_penalty / (2 * np.sqrt(shares + GROUP_FLOOR))
 
 
 def _boltzmann(cost: Floats, smoothing_hz2: float) -> Floats:

@@ -21,7 +21,7 @@ class Drawing:
             (88, 7): "instrument_onset instrument_frame",
             (2,): "line_onset line_frame",
             (7,): "drum_onset drum_loudness_db",
-            (): "pedal pedal_onset speech peak_db tuning_semitones",
+            (): "pedal speech peak_db tuning_semitones",
         }
         self.rolls = {
             name: np.zeros((len(self.times), *shape), np.float32)
@@ -149,9 +149,10 @@ def test_keys_come_up_under_the_pedal_which_holds_them_on():
     drawing.note(1, 3, 48, key_s=1.5, piano=1)
     drawing.note(3, 5, 52, key_s=3.6, piano=1)
     drawing.note(6, 6.5, 55, piano=1)
-    # The change at 3 s is so quick that only the new press shows.
-    drawing.rolls["pedal"][drawing.span(1.2, 5)] = 1
-    drawing.rolls["pedal_onset"] += drawing.peak(1.2, 0.1) + drawing.peak(3.12, 0.1)
+    drawing.rolls["pedal"][drawing.span(1.2, 3) | drawing.span(3.12, 5)] = 1
+    # Neither a slight dip nor a slight rise is a change.
+    drawing.rolls["pedal"][drawing.span(2, 2.2) | drawing.span(8, 9)] = 0.45
+    drawing.rolls["pedal"][drawing.span(8.3, 8.7)] = 0.58
     (piano,) = drawing.piece().parts
     np.testing.assert_allclose(piano.pedal, [(1.2, 3), (3.12, 5)], atol=0.03)
     ends_s = [(note.key_up_s, note.offset_s) for note in piano.notes]

@@ -18,8 +18,8 @@ from training.network.layers import Mixer, TimeBlocks
 from training.network.model import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB, Network
 
 # The frames before and after. The final head sees further, but that makes no measurable difference.
-_CONTEXT_FRAMES = {"early": (10, 3), "final": (30, 30)}
-_PROPOSAL_GATE_LOGIT = -1.4  # a row is refined once a proposal in it passes one chance in five
+_CONTEXT_FRAMES = {"early": (10, 3), "final": (20, 20)}
+_PROPOSAL_GATE_LOGIT = -0.8  # a row is refined once a proposal in it passes three chances in ten
 _SMALLEST_HALVED_TENSOR = 1000
 
 
@@ -60,6 +60,7 @@ class Inference(nn.Module):
         for name in ("onset", "frame"):
             sources = final.pop(f"source_{name}")
             final |= {f"instrument_{name}": sources[:, :-1], f"lead_{name}": sources[:, -1]}
+        del stream["pedal_onset"]  # it is there only to sharpen what the pedal learns
         named = {
             "early/rows": activations(outputs.early),
             "final/rows": final,

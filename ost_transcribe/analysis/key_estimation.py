@@ -77,7 +77,7 @@ def bar_profiles(bars: Integers, held_s: Floats, pitches: Integers) -> tuple[Flo
     presence = np.bincount(12 * bars + pitches % 12, weights, 12 * count).reshape(count, 12)
     lowest = np.full(count, pitches.max())
     np.minimum.at(lowest, bars, pitches)
-    return presence, np.eye(12)[lowest % 12]
+    return presence.astype(float), np.eye(12)[lowest % 12]
 
 
 def key_features(presence: Floats, basses: Floats) -> Floats:

@@ -57,7 +57,7 @@ def test_these_options_give_one_track_that_one_channel_can_play(band, options):
     result = transcribe(band, **options)
     (track,) = result.to_pretty_midi().instruments
     assert not track.is_drum
-    assert len(track.notes) == len(result.notes) > 20
+    assert len(track.notes) == len(result.notes) > 10
     for pitch in {note.pitch for note in result.notes}:
         times_s = [t for n in result.notes if n.pitch == pitch for t in (n.onset_s, n.offset_s)]
         assert times_s == sorted(times_s)

@@ -94,7 +94,8 @@ class Hearing:
 
 
 def _finished(piece: Piece, settings: Settings) -> Transcription:
-    return Transcription.of(transposed(snapped(piece, settings), settings), settings)
+    piece = transposed(snapped(piece, settings), settings)
+    return Transcription.of(replace(piece, lead_sheet=settings.lead_sheet), settings)
 
 
 def _listen(

@@ -1,5 +1,7 @@
 """A track for each instrument, and the options that choose among them."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pretty_midi
 import pytest
@@ -86,6 +88,15 @@ def test_a_singer_played_back_off_pitch_gives_the_same_tune(cents):
     assert semitones + shift == pytest.approx(cents / 100, abs=0.1)
     tune = [Note(n.onset_s * speed, n.offset_s * speed, n.pitch - shift) for n in moved.notes]
     assert evaluate(plain.notes, tune).note.f_measure >= 0.9
+
+
+def test_a_lead_sheet_has_only_the_tune_while_midi_keeps_every_part(band):
+    score, midi = band.with_suffix(".musicxml"), band.with_suffix(".mid")
+    assert run(band, "-o", score, "-o", midi, "--lead-sheet").returncode == 0
+    written = ElementTree.parse(score)
+    assert len(written.findall("part")) == 1
+    assert written.findall(".//harmony")
+    assert len(tracks(midi)) > 3
 
 
 def test_transposing_moves_every_pitch():

@@ -11,6 +11,7 @@ from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 from ost_transcribe.sequences.viterbi import viterbi
 
 _DYNAMICS = {"pp": 36, "p": 52, "mf": 68, "f": 84, "ff": 100}
+_USUAL_VELOCITIES = 50, 75
 _VELOCITY_SPREAD = 9.0
 _DYNAMIC_CHANGE_COST = 2.0
 _SHORTEST_PEDAL_S = 0.3
@@ -28,6 +29,8 @@ def dynamics(played: Performance, starts: Integers, timeline: Timeline) -> list[
     np.maximum.at(loudest, chord_of, played.velocities)
     firsts = np.unique(np.searchsorted(timeline.bar_lines, chords, "right"), return_index=True)[1]
     levels = np.add.reduceat(loudest, firsts) / np.diff(firsts, append=len(chords))
+    usual = np.median(levels)
+    levels += np.clip(usual, *_USUAL_VELOCITIES) - usual  # the rest may be the recording's gain
     errors = (levels[:, None] - list(_DYNAMICS.values())) / _VELOCITY_SPREAD
     path = viterbi(-(errors**2) / 2, -_DYNAMIC_CHANGE_COST * (1 - np.eye(len(_DYNAMICS))))
     return [

@@ -33,8 +33,8 @@ class Segments:
         # Only the beats that the music reaches, and at least one.
         edges_s = np.array(piece.grid.beats_s)
         middles_s = (edges_s[:-1] + edges_s[1:]) / 2
-        first = min(np.searchsorted(edges_s[1:], piece.notes[0].onset_s + 0.1), len(middles_s) - 1)
-        end = max(np.searchsorted(middles_s, max(n.offset_s for n in piece.notes)), first + 1)
+        first = min(bisect(edges_s[1:], piece.notes[0].onset_s + 0.1), len(middles_s) - 1)
+        end = max(bisect(middles_s, max(n.offset_s for n in piece.notes)), first + 1)
         return cls(edges_s[first : end + 1], np.isin(np.arange(first, end), piece.grid.downbeats))
 
     def __len__(self) -> int:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from ost_transcribe.analysis.beat_tracking.features import OFFSET, OnsetGroups, note_table
 from ost_transcribe.analysis.beat_tracking.tracker import metre_at, track_beats
 from ost_transcribe.analysis.grid_building import completed_grid, even_beats
-from ost_transcribe.analysis.quantising import quantised as quantised
 from ost_transcribe.music.grid import Grid, Hints, Metre
 from ost_transcribe.music.piece import Piece
 from ost_transcribe.settings import Settings
@@ -18,7 +17,8 @@ DOUBTFUL_BARS = "the bars are a guess; --metre, --tempo-near and --first-beat ca
 _PLAIN_BPM, _COMMON_TIME = 120, Metre(4, 4)
 _FEWEST_GROUPS = 6
 _LEAST_BEAT_CONFIDENCE = 0.5
-_LEAST_BAR_CONFIDENCE = 0.4
+_LEAST_LOCKING = 0.3
+_LEAST_BAR_CONFIDENCE = 0.5
 
 
 def with_grid(piece: Piece, settings: Settings) -> Piece:
@@ -60,6 +60,6 @@ def _find_grid(piece: Piece, hints: Hints) -> tuple[Grid | None, str | None]:
         asked = replace(hints, near_bpm=piece.grid.bpm * hints.tempo_factor, tempo_factor=1)
     tracked = track_beats(groups, asked)
     grid = completed_grid(tracked.beats, tracked.metre, end_s, hints)
-    if tracked.beat_confidence < _LEAST_BEAT_CONFIDENCE:
+    if tracked.beat_confidence < _LEAST_BEAT_CONFIDENCE and tracked.locking < _LEAST_LOCKING:
         return grid, NO_PULSE if hints == Hints() else DOUBTFUL_BARS
     return grid, DOUBTFUL_BARS if tracked.bar_confidence < _LEAST_BAR_CONFIDENCE else None

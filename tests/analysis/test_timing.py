@@ -63,9 +63,9 @@ def jig(bpm, bars=16):
     for bar in range(bars):
         root, bar_s = ROOTS[bar % 8] + 12, 1 + 6 * bar * eighth_s
         third = 3 if root == 57 else 4
-        figures = ((0, 2, 12), (2, 1, third), (3, 2, 7), (5, 1, third))
+        figures = [(at, 1, step) for at, step in enumerate((12, 7, third, 7, third, 2))]
         if bar % 2:
-            figures = ((0, 1, 12), (1, 1, 7), (2, 1, third), (3, 3, 0))
+            figures = [(0, 1, 12), (1, 1, 7), (2, 1, third), (3, 2, 0), (5, 1, 7)]
         rows = [(at, length, root + 24 + step) for at, length, step in figures]
         rows += [(0, 3, root - 12), (3, 2, root + third), (3, 2, root + 7)]
         notes += [Note(bar_s + a * eighth_s, bar_s + (a + n) * eighth_s, p) for a, n, p in rows]
@@ -96,8 +96,8 @@ def test_the_example_gets_its_tempo_and_metre():
 
 @pytest.mark.parametrize(
     ("music", "metre", "bpm"),
-    [(rock(104, 16)[0], "4/4", 104), (waltz(120, bars=16), "3/4", 120)],
-    ids=["rock", "waltz"],
+    [(rock(104, 16)[0], "4/4", 104), (waltz(120, bars=16), "3/4", 120), (jig(100), "6/8", 100)],
+    ids=["rock", "waltz", "jig"],
 )
 def test_the_metre_and_the_tempo_are_found(music, metre, bpm):
     result = analysed(music, tempo="auto")

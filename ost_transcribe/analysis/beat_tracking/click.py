@@ -10,7 +10,7 @@ from ost_transcribe.sequences.viterbi import viterbi
 _MOST_RUBATO = 0.06
 _FIRST_SPAN_BEATS, _FIRST_REACH, _ZOOM = 64, 0.07, 8
 _TRIED_PERIODS = 49
-_FIT_MARGIN = 0.25
+_FIT_MARGIN = 0.5
 """Beats that follow the player always fit a little better, as they bend to each late note."""
 _MOST_DRIFT_S = 0.025
 _DRIFT_GROUPS = 24

@@ -11,7 +11,7 @@ _LOG_PERIODS = np.log(PERIODS_S)
 _DISTANCES = np.abs(_LOG_PERIODS[:, None] - _LOG_PERIODS)
 _SAME_LEVEL = np.exp(-0.5 * (_DISTANCES / 0.12) ** 4)
 _CHANGE_COSTS = np.minimum(60 * _DISTANCES**2 + 4 * _DISTANCES, 14)
-_STRAYING_COST = 0.7
+_STRAYING_COST = 1.5
 _FLOOR = 0.01
 _NEAR = 0.2
 """In the logarithm: how far off a user's tempo may be."""
@@ -33,8 +33,7 @@ def tempo_curve_s(
 ) -> Floats:
     """Return the beat's length at each group. It leaves `usual_s` only for a lasting change.
 
-    A change of tempo that the network hears as a change of level would halve the note values in
-    mid-piece, so twice and half the usual length count for the usual one.
+    A length that the user has `given` is never left for another level.
     """
     chances = heard.metre_and_period.sum(axis=1)
     straying = np.abs(_LOG_PERIODS - np.log(usual_s))

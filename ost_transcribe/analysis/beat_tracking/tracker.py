@@ -19,15 +19,20 @@ from ost_transcribe.analysis.beat_tracking.level import (
     usual_period_s,
 )
 from ost_transcribe.analysis.beat_tracking.network import Activations, activations
+from ost_transcribe.arrays import Floats
 from ost_transcribe.music.grid import Hints, Metre
 
 _ON_BEAT_S = 0.1
+_EVENED_BEATS = 9
+_STEADY_RUBATO = 0.02
 
 
 @dataclass(frozen=True)
 class Tracked:
     beats: Beats
     metre: Metre
+    locking: float
+    """How closely the onsets keep to an even division of the beat, from 0 at chance to 1."""
     beat_confidence: float
     """The network's mean belief that a group lies where these beats put it in its beat."""
     bar_confidence: float
@@ -49,12 +54,15 @@ def track_beats(groups: OnsetGroups, hints: Hints) -> Tracked:
 
     heard = activations(groups, periods_s, known)
     evidence = Evidence.of(heard, groups.times_s, periods_s, metre.beats)
-    beats = decode(evidence, _group_at(groups, hints.downbeat_s))
+    steady = evidence.rubato < _STEADY_RUBATO
+    # Steady music is counted wrongly throughout or not at all, and free music only here and there.
+    beats = decode(evidence, None if steady else _group_at(groups, hints.downbeat_s))
     beats = click_beats(evidence, beats, short_bars=hints.metre is None) or beats
+    locking = _locking(groups.times_s, beats.times_s)
     confidences = _confidences(heard, evidence, beats)
     if hints.downbeat_s is not None:
         beats = _with_downbeat(beats, hints.downbeat_s, metre.beats)
-    return Tracked(beats, metre, *confidences)
+    return Tracked(beats, metre, locking, *confidences)
 
 
 def metre_at(groups: OnsetGroups, period_s: float) -> Metre:
@@ -79,6 +87,15 @@ def _with_downbeat(beats: Beats, downbeat_s: float, bar: int) -> Beats:
     if 0 <= nearest < len(times_s) and beats.counts[nearest] == 0:
         return beats
     return Beats(times_s, (np.arange(len(times_s)) - nearest) % bar)
+
+
+def _locking(times_s: Floats, beats_s: Floats) -> float:
+    # Beats that are bent to each note would lock to any notes, so they are evened out first.
+    padded_s = np.pad(beats_s, _EVENED_BEATS // 2, "reflect", reflect_type="odd")
+    even_s = np.convolve(padded_s, np.ones(_EVENED_BEATS) / _EVENED_BEATS, "valid")
+    places = np.interp(times_s, even_s, np.arange(len(even_s)))
+    closeness = max(np.cos(2 * np.pi * parts * places).mean() for parts in (1, 2, 3, 4))
+    return float(closeness - 1 / np.sqrt(len(places)))
 
 
 def _confidences(heard: Activations, evidence: Evidence, beats: Beats) -> tuple[float, float]:

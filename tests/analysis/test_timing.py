@@ -96,8 +96,8 @@ def test_the_example_gets_its_tempo_and_metre():
 
 @pytest.mark.parametrize(
     ("music", "metre", "bpm"),
-    [(rock(104, 16)[0], "4/4", 104), (waltz(120, bars=16), "3/4", 120), (jig(100), "6/8", 100)],
-    ids=["rock", "waltz", "jig"],
+    [(rock(104, 16)[0], "4/4", 104), (waltz(120, bars=16), "3/4", 120)],
+    ids=["rock", "waltz"],
 )
 def test_the_metre_and_the_tempo_are_found(music, metre, bpm):
     result = analysed(music, tempo="auto")

@@ -69,7 +69,8 @@ class Examples:
             groups = OnsetGroups(performance.notes[: groups.firsts[most]])
         targets, periods_s = _targets(groups, performance)
         rough = chance.one_of((0.02, 0.05, 0.12)) * chance.wander(len(periods_s), 150)
-        periods_s = np.median(periods_s) if chance.happens(0.5) else periods_s
+        if chance.happens(0.5):
+            periods_s[:] = np.median(periods_s)
         inputs = groups.network_inputs(
             periods_s * np.exp(rough) if "tempo" in hints else None,
             performance.metre if "metre" in hints else None,
@@ -113,9 +114,9 @@ def _some_parts(notes: Floats, name: str, chance: Chance) -> Floats:
     if choice == "tune" and name in ("arranged", "lieder", "polish ensembles"):
         kept = roles == _VOICE
     elif choice == "fewer":
-        kept = roles != chance.one_of(roles)
+        kept = roles != chance.choice(roles)
     elif choice == "one" and name in ("arranged", "bands"):
-        kept = roles == chance.one_of(np.unique(roles))
+        kept = roles == chance.choice(np.unique(roles))
     else:
         kept = {"drums": roles == _DRUMS, "no drums": roles != _DRUMS}.get(choice, roles >= 0)
     notes = notes[kept] if kept.sum() > 20 else notes

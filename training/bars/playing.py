@@ -13,7 +13,7 @@ from ost_transcribe.analysis.beat_tracking.features import (
     ROLE,
     VELOCITY,
 )
-from ost_transcribe.arrays import Floats
+from ost_transcribe.arrays import Booleans, Floats
 from training.bars.passages import LENGTH, MARK, STACCATO, START, TRILL
 from training.chance import Chance
 
@@ -80,7 +80,7 @@ def _rubato(
     onsets = np.unique(notes[:, START].round(3))
     places = np.union1d(onsets, np.arange(beats))
     gaps = np.diff(onsets, append=beats)
-    period_s = max(period_s, _QUICKEST_RUN_S / np.quantile(gaps, 0.3))
+    period_s = max(period_s, _QUICKEST_RUN_S / float(np.quantile(gaps, 0.3)))
 
     def amount(most: float) -> float:
         return freedom * most * chance.uniform(0.2, 1)
@@ -123,7 +123,7 @@ def _dynamics(notes: Floats, bar: int, chance: Chance) -> Floats:
     )
 
 
-def _articulated(lengths_s: Floats, staccato: Floats, chance: Chance) -> Floats:
+def _articulated(lengths_s: Floats, staccato: Booleans, chance: Chance) -> Floats:
     """Return how long the keys are held. Under the pedal, long notes too are let go early."""
     count = len(lengths_s)
     held = chance.weighted({1.05: 3, 0.9: 3, 0.7: 2, 0.5: 1})
@@ -152,7 +152,7 @@ def _asynchrony_s(notes: Floats, chance: Chance, freedom: float) -> Floats:
     return late_s - graces * np.minimum(ahead, 8) * chance.uniform(0.05, 0.1)
 
 
-def _with_trills(table: Floats, trilled: Floats, lengths_s: Floats, chance: Chance) -> Floats:
+def _with_trills(table: Floats, trilled: Booleans, lengths_s: Floats, chance: Chance) -> Floats:
     """Return the notes with the marked trills played, and a few mordents that are not marked."""
     mordents = (chance.random(len(table)) < chance.one_of((0, 0, 0.01))) & (lengths_s > 0.25)
     added = [table]

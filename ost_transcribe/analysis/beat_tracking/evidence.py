@@ -42,7 +42,7 @@ class Evidence:
         places = np.arange(PHASES)
         distances = (places[:, None] - places + PHASES / 2) % PHASES - PHASES / 2
         phases = heard.phase @ (1 / (1 + (distances / _PHASE_BLUR) ** 4))
-        counts = heard.count[:, :bar]
+        counts = heard.beat_in_bar[:, :bar]
         if bar > MOST_BEATS:  # the network knows no such bars, but still hears where they start
             later = np.repeat((1 - counts[:, :1]) / (MOST_BEATS - 1), bar - 1, axis=1)
             counts = np.hstack([counts[:, :1], later])

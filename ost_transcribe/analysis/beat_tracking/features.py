@@ -167,7 +167,8 @@ class OnsetGroups:
 
     def _histogram(self, kinds: Integers, width: int, weights: Floats) -> Floats:
         rows = np.repeat(width * np.arange(len(self.firsts)), self.sizes)
-        return np.bincount(rows + kinds, weights, width * len(self.firsts)).reshape(-1, width)
+        totals = np.bincount(rows + kinds, weights, width * len(self.firsts))
+        return totals.astype(float, copy=False).reshape(-1, width)
 
     def _harmony_change(self, clock: Floats, reach: float) -> Floats:
         totals = self._chroma_totals

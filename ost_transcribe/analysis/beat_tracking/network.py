@@ -27,7 +27,7 @@ class Activations(NamedTuple):
     beat: Floats
     phase: Floats
     """Over `PHASES` places in the beat."""
-    count: Floats
+    beat_in_bar: Floats
     """Over the beats of a bar: which of them the group is in."""
     period: Floats
     """Over `PERIODS_S`."""

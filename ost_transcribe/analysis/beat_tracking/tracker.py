@@ -102,8 +102,8 @@ def _confidences(heard: Activations, evidence: Evidence, beats: Beats) -> tuple[
     indices, phases = evidence.places(beats.times_s)
     rows, weights = np.arange(len(phases)), evidence.weights
     in_beat = sum(heard.phase[rows, (phases + step) % PHASES] for step in range(-2, 3))
-    bar = min(evidence.bar, heard.count.shape[1])
-    in_bar = heard.count[rows, beats.counts[indices].clip(max=bar - 1)]
+    bar = min(evidence.bar, heard.beat_in_bar.shape[1])
+    in_bar = heard.beat_in_bar[rows, beats.counts[indices].clip(max=bar - 1)]
     return (
         float(np.average(in_beat, weights=weights)),
         float(np.average(in_bar, weights=weights) - 1 / bar) / (1 - 1 / bar),

@@ -11,7 +11,8 @@ from ost_transcribe.music.piece import Part, Piece
 
 _FEWEST_SUNG_SHARE = 0.15
 _STILL_HELD_S = 0.1
-_WIDEST_DROP = 12
+_WIDEST_DROP, _WIDEST_DROP_TO_A_CHORD = 12, 9
+_CLOSE_SEMITONES = 5
 _PHRASE_GAP_S = 1.5
 
 
@@ -39,11 +40,13 @@ def _top_line(part: Part) -> list[Note]:
     rows = zip(played.chords.tolist(), played.indices.tolist(), strict=True)
     line: list[Note] = []
     for _, chord in groupby(rows, lambda row: row[0]):
-        note = part.notes[list(chord)[-1][1]]
+        *below, note = (part.notes[index] for _, index in chord)
         if line and not part.instrument.one_line:
             drop, last = line[-1].pitch - note.pitch, line[-1]
             under_held_note = drop > 2 and last.key_up_s - note.onset_s > _STILL_HELD_S
-            in_a_rest = drop > _WIDEST_DROP and note.onset_s - last.key_up_s < _PHRASE_GAP_S
+            close_chord = below and note.pitch - below[-1].pitch <= _CLOSE_SEMITONES
+            widest = _WIDEST_DROP_TO_A_CHORD if close_chord else _WIDEST_DROP
+            in_a_rest = drop > widest and note.onset_s - last.key_up_s < _PHRASE_GAP_S
             if under_held_note or in_a_rest:
                 continue
         line.append(note)

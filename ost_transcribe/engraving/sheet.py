@@ -90,8 +90,9 @@ def _chord_symbols(chords: tuple[Chord, ...], timeline: Timeline) -> list[tuple[
 def _bars(
     piece: Piece, voices: list[list[Event]], chord_ticks: list[int], timeline: Timeline
 ) -> list[Bar]:
-    notes_start = [voice[0].start for voice in voices]
-    first = min([*notes_start, *chord_ticks[:1] * piece.lead_sheet] or chord_ticks or [0])
+    first = min([voice[0].start for voice in voices] or chord_ticks or [0])
+    if chord_ticks and first - chord_ticks[0] >= timeline.metre.beats * TICKS_PER_BEAT:
+        first = chord_ticks[0]  # an introduction of chords alone
     last = max([first, *(voice[-1].end - 1 for voice in voices), *chord_ticks])
     bars = []
     for index in range(timeline.bar_at(first), timeline.bar_at(last) + 1):

@@ -12,7 +12,7 @@ from ost_transcribe.formats import musicxml, pdf
 from ost_transcribe.music.chord import Chord
 from tests.programs import required_program, run
 from tests.sheets import line, piece_of, played, written, xml_of
-from tests.sounds import play, save, waltz
+from tests.sounds import play, save, save_table, waltz
 
 TITLE = '<b>R&B\x07 #panic("Étude") {offset}'
 
@@ -29,6 +29,16 @@ def test_a_waltz_comes_back_on_its_beats(tmp_path):
     assert len(score.parts) == 2
     assert {signature.ratioString for signature in score["TimeSignature"]} == {"3/4"}
     assert {signature.sharps for signature in score["KeySignature"]} == {1}
+
+
+def test_the_command_writes_a_transposed_lead_sheet(tmp_path):
+    tune = line("E5:2 D5 C5 G5:4 " * 2)
+    table = save_table(tmp_path / "song.csv", played(tune + line("C3+E3+G3 " * 8, 2), jitter_s=0))
+    options = "--lead-sheet", "--transpose", 2, "--tempo", 100, "--metre", "4/4"
+    assert run("transcribe", table, "-o", tmp_path / "a.musicxml", *options).returncode == 0
+    (staff,) = music21.converter.parse(tmp_path / "a.musicxml", forceSource=True).parts
+    assert [pitch - 2 for *_, pitch in written(staff)] == [pitch for *_, pitch in tune]
+    assert staff["ChordSymbol"][0].root().name == "D"
 
 
 def test_a_file_name_stays_text_and_no_composer_is_named():

@@ -50,7 +50,7 @@ def lay_out(piece: Piece) -> Sheet:
             instrument_of(part), beside_drums=beside_drums, simplified=piece.lead_sheet
         )
         written.append(staves_of(part, timeline, piece.keys, style))
-    chords = _chord_symbols(piece.chords, timeline)
+    chords = _chord_symbols(piece, timeline)
     voices = [voice for staves in written for staff in staves for voice in staff.voices if voice]
     bars = _bars(piece, voices, [tick for tick, _ in chords], timeline)
     return Sheet(
@@ -76,9 +76,11 @@ def _with_hands_joined(parts: list[Part]) -> list[Part]:
     return [both, *(part for part in parts if part.instrument != PIANO)]
 
 
-def _chord_symbols(chords: tuple[Chord, ...], timeline: Timeline) -> list[tuple[int, Chord]]:
+def _chord_symbols(piece: Piece, timeline: Timeline) -> list[tuple[int, Chord]]:
     """Return each change of chord on its beat, from the first real chord to the last."""
-    beats = np.round(timeline.beats(np.array([chord.onset_s for chord in chords])))
+    chords, first_s = piece.chords, piece.notes[0].onset_s if piece.notes else 0.0
+    # The first chord may reach back into the silence before the music.
+    beats = np.round(timeline.beats(np.array([max(chord.onset_s, first_s) for chord in chords])))
     on_beats = dict(zip((beats.astype(int) * TICKS_PER_BEAT).tolist(), chords, strict=True))
     changes: list[tuple[int, Chord]] = []
     for tick, chord in on_beats.items():

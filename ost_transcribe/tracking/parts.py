@@ -29,6 +29,7 @@ SPEECH = "what sounded like speech was left out; --instrument voice keeps it"
 LITTLE_FOUND = "the recording is loud, but little was found in it; try a higher --sensitivity"
 
 _CHOIR_VOICES = 1.9
+_LEAST_LINE_CHANCE, _LEAST_LINE_SHARE = 0.2, 0.35
 _SPEECH_REACH_S = 3.0
 _SURE_STRENGTH = 0.8
 _LOUD_DB, _LEAST_LOUD_S, _LEAST_COVERED_SHARE, _COVERED_PER_NOTE_S = -40.0, 5.0, 0.25, 0.5
@@ -55,10 +56,11 @@ def find_ensemble(
     shared = assign(notes, pitched, thresholds) if pitched or not given else {}
     ensemble = Ensemble({key: [replace(note) for note in part] for key, part in shared.items()})
     parts = ensemble.notes
-    if BASS in parts:
-        parts[BASS] = track_line(curves, BASS, thresholds, sensitivity)
-    if VOICE in parts and _voices_at_once(parts[VOICE]) < _CHOIR_VOICES:
-        parts[VOICE] = track_line(curves, VOICE, thresholds, sensitivity)
+    choir = _voices_at_once(parts.get(VOICE, [])) > _CHOIR_VOICES
+    for instrument in parts.keys() & ({BASS} if choir else {BASS, VOICE}):
+        line = track_line(curves, instrument, thresholds, sensitivity)
+        parts[instrument] = _line_or_notes(instrument, line, parts[instrument])
+    if VOICE in parts and not choir:
         if not given:
             _leave_out_speech(ensemble, curves, thresholds)
         if len(parts) == 1 and parts[VOICE] and settings.fixed_a4_hz is None:
@@ -74,10 +76,23 @@ def find_ensemble(
     return ensemble
 
 
+def _line_or_notes(
+    instrument: Instrument, line: list[TrackedNote], notes: list[TrackedNote]
+) -> list[TrackedNote]:
+    """Return the line, unless the sound is so unlike its instrument that most of it is lost."""
+    likely_s = sum(n.duration_s for n in notes if _chance(n, instrument) > _LEAST_LINE_CHANCE)
+    lost = sum(note.duration_s for note in line) < _LEAST_LINE_SHARE * likely_s
+    return sorted(notes, key=lambda note: note.onset_s) if lost else line
+
+
+def _chance(note: TrackedNote, instrument: Instrument) -> float:
+    column = PITCHED_INSTRUMENTS.index(instrument)
+    return 0.0 if note.instruments is None else float(note.instruments[column])
+
+
 def _voices_at_once(notes: list[TrackedNote]) -> float:
     """Return how many surely sung notes sound, on average, in the middle of each."""
-    column = PITCHED_INSTRUMENTS.index(VOICE)
-    notes = [n for n in notes if n.instruments is not None and n.instruments[column] > 0.5]
+    notes = [note for note in notes if _chance(note, VOICE) > 0.5]
     onsets_s, offsets_s = np.reshape([(n.onset_s, n.offset_s) for n in notes], (-1, 2)).T
     middles_s = (onsets_s + offsets_s) / 2
     started, ended = (np.searchsorted(np.sort(ends), middles_s) for ends in (onsets_s, offsets_s))

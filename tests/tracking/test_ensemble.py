@@ -101,6 +101,12 @@ def test_speech_is_left_out_unless_a_voice_is_asked_for():
     assert len(drawing.piece(instrument="voice").notes) == 20
 
 
+def test_a_tone_that_is_taken_for_a_voice_but_gives_no_line_keeps_its_notes():
+    drawing = Drawing()
+    drawing.note(1, 3, 45, voice=0.5, strings=0.3)
+    assert drawing.pitches() == {"voice": [45]}
+
+
 def test_a_choir_keeps_all_its_voices():
     drawing = Drawing()
     for bar in range(8):

@@ -140,7 +140,9 @@ def test_bad_folders_and_options_are_refused_at_once(folder, tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_batch_resumes_and_leaves_no_workers(stop, many, tmp_path):
     folder, undisturbed = many
-    with start("batch", folder, "-o", tmp_path) as process:
+    # A shell's background job, as these tests may be, passes on an ignored Ctrl-C.
+    heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with start("batch", folder, "-o", tmp_path, **heed) as process:
         wait_until(lambda: len(tree(tmp_path)) >= 3)
         workers = psutil.Process(process.pid).children()
         process.send_signal(stop)

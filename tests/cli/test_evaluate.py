@@ -53,7 +53,8 @@ def test_one_folder_scores_its_audio_and_names_the_rest(tmp_path, piece):
         "sub/y": 0,
     }
     assert (done.returncode, scores["note"]["f_measure"]) == (0, 0.5)
-    assert done.stderr.splitlines() == [
+    # Whether so short a piece has a pulse is the beat tracker's affair.
+    assert [line for line in done.stderr.splitlines() if not line.startswith("warning: x:")] == [
         f"no partner, not scored: {tmp_path / n}" for n in ("alone.wav", "orphan.csv")
     ]
 

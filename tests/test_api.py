@@ -1,7 +1,6 @@
 import itertools
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import librosa
 import numpy as np
@@ -21,7 +20,6 @@ from ost_transcribe.audio.spectrum import HOP_SAMPLES, centred_frames, magnitude
 from ost_transcribe.settings import METHODS
 from tests.sounds import EXAMPLE, EXAMPLE_NOTES, PIECE_NOTES, RATE, glide, play
 
-FIXED_MODEL = Path(__file__).with_name("stored") / "model-1.onnx"  # no training moves its notes
 SCALE = [Note(0.3 + 0.4 * i, 0.6 + 0.4 * i, p) for i, p in enumerate((60, 62, 64, 65, 67, 69, 71))]
 
 
@@ -171,7 +169,7 @@ def test_bends_follow_the_pitch_within_ten_cents(shape, centre):
         "vibrato": 0.4 * np.sin(2 * np.pi * 5.5 * times_s),
     }
     truth = centre + curves[shape]
-    midi = transcribe(glide(truth), RATE, bends=True, model=FIXED_MODEL).to_pretty_midi()
+    midi = transcribe(glide(truth), RATE, bends=True).to_pretty_midi()
     errors = []
     for time_s in np.arange(0.4, 2.2, 0.013):
         for track in midi.instruments:

@@ -12,7 +12,7 @@ from ost_transcribe.tracking.tracker import TrackedNote
 _OUT_OF_RANGE_COST = 4.0
 _LARGEST_SAVING = 2.5  # or a few notes that the network is sure of would make an instrument
 _PRICE_GROWTH = 0.6  # a longer piece has more stray notes, but a short solo in it must stay
-_FAINT_DB = 20.0
+_FAINT_DB = 16.0  # further below the loud notes than an accompaniment lies
 
 
 def assign(
@@ -46,7 +46,7 @@ def _mass(notes: list[TrackedNote]) -> Floats:
     measures = [(note.strength, note.duration_s, note.loudness_db) for note in notes]
     strength, duration_s, loudness_db = np.array(measures).T
     fainter_db = np.percentile(loudness_db, 90) - loudness_db - _FAINT_DB
-    return strength * np.sqrt(duration_s.clip(0.1, 1) / 0.3) / (1 + 10 ** (fainter_db / 10))
+    return strength * np.sqrt(duration_s.clip(0.1, 1) / 0.3) / (1 + 10 ** (fainter_db / 5))
 
 
 def _worth_their_price(cost: Floats, mass: Floats, price: float) -> Booleans:

@@ -29,6 +29,7 @@ SPEECH = "what sounded like speech was left out; --instrument voice keeps it"
 LITTLE_FOUND = "the recording is loud, but little was found in it; try a higher --sensitivity"
 
 _CHOIR_VOICES = 1.9
+_LONE_SINGERS_SHARE = 0.8
 _LEAST_LINE_CHANCE, _LEAST_LINE_SHARE = 0.2, 0.35
 _SPEECH_REACH_S = 3.0
 _SURE_STRENGTH = 0.8
@@ -63,7 +64,8 @@ def find_ensemble(
     if VOICE in parts and not choir:
         if not given:
             _leave_out_speech(ensemble, curves, thresholds)
-        if len(parts) == 1 and parts[VOICE] and settings.fixed_a4_hz is None:
+        alone = len(parts[VOICE]) > _LONE_SINGERS_SHARE * sum(map(len, parts.values()))
+        if alone and settings.fixed_a4_hz is None:
             ensemble.own_tuning_semitones = _follow_singer(parts[VOICE], curves)
     if PIANO in parts and not settings.ringing:
         ensemble.pedal = track_pedal(curves, thresholds)

@@ -5,6 +5,7 @@ several where no note marks those between. A step is scored by where it puts eac
 passes, in the beat and in the bar, and by how far its tempo differs from the step before.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +19,14 @@ _REACH = 20
 """How many possible beats a step may pass over."""
 _STEPS_KEPT = 12
 """Of those that end on one group."""
-_PHASE_WEIGHT = 1.0
-_COUNT_WEIGHT = 1.0
+_STRETCH = 1024
+"""How many possible beats are scored at once, which bounds the memory."""
 _PERIOD_WEIGHT = 0.2
-_STRAYING_COST = 2.0
-_CHANGE_COST = 1.1
-_USUAL_CHANGE, _RUBATO_WEIGHT = 0.012, 1.0
+_STRAYING_COST = 1.0
+_CHANGE_COST = 0.6
+_LEAST_RUBATO = 0.012
 _UNCOVERED_COST = 3.0
+_LOG_PERIOD_BORDERS = np.log(PERIODS_S[1:] * PERIODS_S[:-1]) / 2
 
 
 class _Steps(NamedTuple):
@@ -34,82 +36,79 @@ class _Steps(NamedTuple):
     beats: Integers
     log_periods: Floats
     scores: Floats
+    """With a last axis for the count that the step starts on."""
 
 
 def decode(evidence: Evidence, downbeat: int | None = None) -> Beats:
     """Return two beats or more, in whole bars. The group `downbeat` has to start one."""
-    odds, counts = evidence.beat.copy(), _COUNT_WEIGHT * evidence.count
+    odds, counts = evidence.beat.copy(), evidence.count.copy()
     if downbeat is not None:
         odds[downbeat], counts[downbeat] = 1e3, -1e4 * (np.arange(evidence.bar) > 0)
-    possible = np.flatnonzero(odds >= min(np.log(_LEAST_BEAT_CHANCE), np.sort(odds)[-2]))
-    steps = _likely_steps(evidence, odds, possible)
-    scores = steps.scores[..., None] + _placing_scores(
-        evidence.times_s, possible, steps, _PHASE_WEIGHT * evidence.phase, counts
-    )
-    uncovered = np.cumsum(np.maximum(odds, 0) + _UNCOVERED_COST * evidence.weights)
-    before = np.append(0, uncovered)[possible]
-    ending = (uncovered[possible] - uncovered[-1] + np.minimum(odds[possible], 0))[:, None]
+    scorer = _StepScorer(replace(evidence, beat=odds, count=counts))
+    possible = scorer.possible
+    stretches = np.split(np.arange(len(possible)), range(_STRETCH, len(possible), _STRETCH))
+    steps = _Steps(*map(np.concatenate, zip(*map(scorer.steps_to, stretches), strict=True)))
+
     changes = steps.log_periods[steps.origins] - steps.log_periods[..., None]
-    usual_change = _USUAL_CHANGE + _RUBATO_WEIGHT * evidence.rubato
-    costs = _CHANGE_COST * np.log1p((changes / usual_change) ** 2)
-    ends = -before, ending + counts[possible]
-    return _best_path(evidence.times_s[possible], steps, scores, costs[..., None], *ends)
+    costs = _CHANGE_COST * np.log1p((changes / (_LEAST_RUBATO + evidence.rubato)) ** 2)
+    uncovered = np.cumsum(np.maximum(odds, 0) + _UNCOVERED_COST * evidence.weights)
+    opening = -np.append(0, uncovered)[possible]
+    ending = (uncovered - uncovered[-1] + np.minimum(odds, 0))[possible, None] + counts[possible]
+    return _best_path(evidence.times_s[possible], steps, costs[..., None], opening, ending)
 
 
-def _likely_steps(evidence: Evidence, odds: Floats, possible: Integers) -> _Steps:
-    """Return the best steps to each possible beat, judged by their ends and their tempo alone."""
-    times_s, periods_s = evidence.times_s, evidence.periods_s
-    ends = np.arange(len(possible))[:, None]
-    origins = np.repeat(ends - np.arange(1, _REACH + 1), 2, axis=1)
-    first, last = possible[origins.clip(0)], possible[ends]
-    spans_s = np.maximum(times_s[last] - times_s[first], 1e-3)
-    expected = spans_s / np.sqrt(periods_s[first] * periods_s[last])
-    beats = np.maximum(expected.astype(int), 1) + np.arange(2 * _REACH) % 2
-    log_periods = np.log(spans_s / beats)
-    bins = np.interp(log_periods, np.log(PERIODS_S), np.arange(len(PERIODS_S))).round().astype(int)
-    tempo = _PERIOD_WEIGHT * (evidence.period[first, bins] + evidence.period[last, bins]) / 2
-    tempo -= _STRAYING_COST * np.log(expected / beats) ** 2
-    passed = np.cumsum(np.maximum(odds, 0))
-    scores = (
-        np.minimum(odds[first], 0)
-        - (passed[last - 1] - passed[first])
-        + tempo * np.minimum(beats, 4)
-    )
-    scores[origins < 0] = -np.inf
-    merit = scores - 0.3 * beats
-    merit[:, 0] = np.inf  # so that some path always gets through
-    best = np.argpartition(-merit, _STEPS_KEPT)[:, :_STEPS_KEPT]
-    return _Steps(*(x[ends, best] for x in (origins.clip(0), beats, log_periods, scores)))
+class _StepScorer:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        least_odds = min(np.log(_LEAST_BEAT_CHANCE), np.sort(evidence.beat)[-2])
+        self.possible = np.flatnonzero(evidence.beat >= least_odds)
+        self._passed = np.cumsum(np.maximum(evidence.beat, 0))
 
+    def steps_to(self, ends: Integers) -> _Steps:
+        """Return the best steps to these possible beats, chosen by their ends and tempo alone."""
+        evidence, times_s = self._evidence, self._evidence.times_s
+        origins = np.repeat(ends[:, None] - np.arange(1, _REACH + 1), 2, axis=1)
+        first, last = self.possible[origins.clip(0)], self.possible[ends, None]
+        spans_s = np.maximum(times_s[last] - times_s[first], 1e-3)
+        expected = spans_s / np.sqrt(evidence.periods_s[first] * evidence.periods_s[last])
+        beats = np.maximum(expected.astype(int), 1) + np.arange(2 * _REACH) % 2
+        log_periods = np.log(spans_s / beats)
+        bins = np.searchsorted(_LOG_PERIOD_BORDERS, log_periods)
+        tempo = _PERIOD_WEIGHT * (evidence.period[first, bins] + evidence.period[last, bins]) / 2
+        tempo -= _STRAYING_COST * np.log(expected / beats) ** 2
+        scores = np.minimum(evidence.beat[first], 0) + tempo * np.minimum(beats, 4)
+        scores -= self._passed[last - 1] - self._passed[first]
+        scores[origins < 0] = -np.inf
+        merit = scores - 0.3 * beats
+        merit[:, 0] = np.inf  # so that some path always gets through
+        best = np.arange(len(ends))[:, None], np.argpartition(-merit, _STEPS_KEPT)[:, :_STEPS_KEPT]
+        scores = scores[best][..., None] + self._placing(first[best], last, log_periods[best])
+        return _Steps(origins[best].clip(0), beats[best], log_periods[best].astype("f4"), scores)
 
-def _placing_scores(
-    times_s: Floats, possible: Integers, steps: _Steps, phases: Floats, counts: Floats
-) -> Floats:
-    """Return how well each step places its groups, for each count that it might start on."""
-    firsts = possible[steps.origins]
-    sizes = np.maximum(possible[:, None] - firsts, 1).ravel()
-    starts = np.cumsum(sizes) - sizes
-    origins = np.repeat(firsts, sizes)
-    groups = origins + np.arange(len(origins)) - np.repeat(starts, sizes)
-    places = (times_s[groups] - times_s[origins]) * np.repeat(np.exp(-steps.log_periods), sizes)
-    beats, places = np.divmod(np.round(PHASES * places).astype(int), PHASES)
-    bar = counts.shape[1]
-    turned = counts[:, (np.arange(bar)[:, None] + np.arange(bar)) % bar].astype(np.float32)
-    totals = np.add.reduceat(turned[groups, beats % bar], starts)
-    totals += np.add.reduceat(phases[groups, places], starts)[:, None]
-    return totals.reshape(*firsts.shape, bar)
+    def _placing(self, first: Integers, last: Integers, log_periods: Floats) -> Floats:
+        """Return how well each step places its groups, for each count that it might start on."""
+        evidence, times_s, bar = self._evidence, self._evidence.times_s, self._evidence.bar
+        sizes = np.maximum(last - first, 1).ravel()
+        starts, origins = np.cumsum(sizes) - sizes, np.repeat(first, sizes)
+        groups = origins + np.arange(len(origins)) - np.repeat(starts, sizes)
+        places = (times_s[groups] - times_s[origins]) * np.repeat(np.exp(-log_periods), sizes)
+        beats, phases = np.divmod(np.round(PHASES * places).astype(int), PHASES)
+        counts = evidence.count[groups[:, None], (beats[:, None] + np.arange(bar)) % bar]
+        totals = np.add.reduceat(counts + evidence.phase[groups, phases, None], starts)
+        return totals.reshape(*first.shape, bar)
 
 
 def _best_path(
-    times_s: Floats, steps: _Steps, scores: Floats, costs: Floats, opening: Floats, ending: Floats
+    times_s: Floats, steps: _Steps, costs: Floats, opening: Floats, ending: Floats
 ) -> Beats:
     """Viterbi over (possible beat, step that led there, count). Steps skip, so this is no chain."""
-    nodes, kept, bar = scores.shape
+    scores = steps.scores
+    _, kept, bar = scores.shape
     started_on = (np.arange(bar) - steps.beats[..., None]) % bar
     rows = np.arange(kept)[:, None]
     totals = np.full(scores.shape, -np.inf)
     openings = opening[steps.origins, None]
-    for node in range(1, nodes):
+    for node in range(1, len(scores)):
         before = (totals[steps.origins[node]] - costs[node]).max(axis=1)
         totals[node] = (np.maximum(before, openings[node]) + scores[node])[rows, started_on[node]]
 

@@ -9,7 +9,7 @@ from ost_transcribe.analysis.beat_tracking.features import MOST_BEATS, PHASES
 from ost_transcribe.analysis.beat_tracking.network import Activations
 from ost_transcribe.arrays import Floats, Integers
 
-_FLOOR = 0.02
+_FLOOR = 0.01
 _PHASE_BLUR = 1.5
 """In `PHASES`: a player is never quite even between two beats."""
 

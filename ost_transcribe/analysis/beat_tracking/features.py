@@ -121,7 +121,7 @@ class OnsetGroups:
         ]
         edges = clock[:, None] + np.concatenate([-WINDOW_BEATS, WINDOW_BEATS])
         return {
-            "features": np.column_stack(columns).astype(np.float32),
+            "features": _side_by_side(columns),
             "clock": clock.astype(np.float32),
             "windows": np.searchsorted(clock, edges.T).T,
         }
@@ -180,7 +180,7 @@ class OnsetGroups:
         columns = [*self._pitch_features(), *self._weight_features(), *self._overlap_features()]
         ratios = np.diff(np.log2(self._gaps_s), prepend=0)
         columns += [_soft_bins(ratios, -2.33, 2.33, 15), np.tanh(4 * ratios)]
-        return np.column_stack(columns).astype(np.float32)
+        return _side_by_side(columns)
 
     def _pitch_features(self) -> Iterable[Floats]:
         pitches, pitched = self.notes[:, PITCH], self._pitched
@@ -236,6 +236,10 @@ def padded(arrays: dict[str, Any], groups: int) -> dict[str, Any]:
         name: np.concatenate([rows, np.zeros((groups - len(rows), *rows.shape[1:]), rows.dtype)])
         for name, rows in arrays.items()
     }
+
+
+def _side_by_side(columns: list[Floats]) -> Floats:
+    return np.concatenate([each.reshape(len(each), -1) for each in columns], 1, dtype=np.float32)
 
 
 def _soft_bins(values: Floats, low: float, high: float, count: int) -> Floats:

@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from ost_transcribe.analysis.beat_tracking.features import GROUPS_PER_BLOCK, PERIODS_S, OnsetGroups
+from ost_transcribe.analysis.beat_tracking.features import (
+    GROUPS_PER_BLOCK,
+    METRES,
+    PERIODS_S,
+    OnsetGroups,
+)
 from ost_transcribe.analysis.beat_tracking.network import Activations
 from ost_transcribe.arrays import Floats
 from ost_transcribe.sequences.viterbi import viterbi
@@ -11,6 +16,8 @@ _LOG_PERIODS = np.log(PERIODS_S)
 _DISTANCES = np.abs(_LOG_PERIODS[:, None] - _LOG_PERIODS)
 _SAME_LEVEL = np.exp(-0.5 * (_DISTANCES / 0.12) ** 4)
 _CHANGE_COSTS = np.minimum(60 * _DISTANCES**2 + 4 * _DISTANCES, 14)
+_BEAT_VALUES = np.array([metre.quarters_per_beat for metre in METRES])
+_SAME_BEAT = _BEAT_VALUES[:, None] == _BEAT_VALUES
 _STRAYING_COST = 1.5
 _FLOOR = 0.01
 _NEAR = 0.2
@@ -25,7 +32,10 @@ def likeliest_metre(heard: Activations, periods_s: Floats) -> int:
     """Return the index in `METRES` of the metre whose beat has these lengths."""
     bins = np.searchsorted(PERIODS_S[:-1], periods_s[::GROUPS_PER_BLOCK] / 1.035)
     shares = np.einsum("bmp,bp->bm", heard.metre_and_period, _SAME_LEVEL[bins])
-    return int((shares / (shares.sum(axis=1, keepdims=True) + 0.1)).sum(axis=0).argmax())
+    votes = (shares / (shares.sum(axis=1, keepdims=True) + 0.1)).sum(axis=0)
+    # The beat's note value is settled first: if it is wrong, so is every note's.
+    support = _SAME_BEAT @ votes
+    return int((votes * _SAME_BEAT[support.argmax()]).argmax())
 
 
 def tempo_curve_s(

@@ -5,7 +5,6 @@ import io
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
@@ -14,13 +13,13 @@ from ost_transcribe.methods.activations import Thresholds
 from ost_transcribe.methods.learned.bands import PARTIAL_GROUPS
 from ost_transcribe.methods.learned.model import METADATA_KEY, Head, ModelSettings
 from ost_transcribe.music.pitch import PITCH_COUNT
+from training.half_precision import store_as_float16
 from training.network.layers import Mixer, TimeBlocks
 from training.network.model import LEVEL_LEAD_FRAMES, LOUDNESS_UNIT_DB, Network
 
 # The frames before and after. The final head sees further, but that makes no measurable difference.
 _CONTEXT_FRAMES = {"early": (10, 3), "final": (20, 20)}
 _PROPOSAL_GATE_LOGIT = -0.8  # a row is refined once a proposal in it passes three chances in ten
-_SMALLEST_HALVED_TENSOR = 1000
 
 
 class Inference(nn.Module):
@@ -96,7 +95,7 @@ def export(network: Network, path: Path, thresholds: dict[str, Thresholds]) -> N
             dynamo=False,
         )
     model = onnx.load_from_string(graph.getvalue())
-    _store_as_float16(model.graph)
+    store_as_float16(model.graph)
     heads = {name: Head(*frames, thresholds[name]) for name, frames in _CONTEXT_FRAMES.items()}
     save_with_settings(model, ModelSettings(front_end, heads), path)
 
@@ -104,13 +103,3 @@ def export(network: Network, path: Path, thresholds: dict[str, Thresholds]) -> N
 def save_with_settings(model: onnx.ModelProto, settings: ModelSettings, path: Path) -> None:
     onnx.helper.set_model_props(model, {METADATA_KEY: settings.to_json()})
     onnx.save(model, path)
-
-
-def _store_as_float16(graph: onnx.GraphProto) -> None:
-    """Halve the file. onnxruntime casts the weights back once, as it loads them."""
-    for tensor in graph.initializer:
-        values, name = onnx.numpy_helper.to_array(tensor), tensor.name
-        if values.dtype == np.float32 and values.size > _SMALLEST_HALVED_TENSOR:
-            tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
-            cast = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
-            graph.node.insert(0, cast)

@@ -8,6 +8,7 @@ import click
 
 from ost_transcribe.cli.console import progress_bar, say
 from ost_transcribe.cli.options import (
+    bars_options,
     detection_options,
     excerpt_options,
     force_option,
@@ -41,6 +42,7 @@ from ost_transcribe.system.output import PICTURE_SUFFIXES, check_suffix, check_w
 @excerpt_options
 @instrument_options
 @detection_options
+@bars_options
 def evaluate(
     reference: Path,
     estimate: Path | None,

@@ -137,6 +137,21 @@ detection_options = _group(
     ),
 )
 
+bars_options = _section(
+    Section.BARS,
+    (
+        "--tempo",
+        str,
+        "auto|half|double|BPM",
+        "Find the beat, or half or double what is found. A number is a fixed grid.",
+    ),
+    ("--tempo-near", float, "BPM", "Find the beat near this tempo, and follow the player."),
+    ("--metre --meter", str, "3/4", "The time signature, in place of the estimate."),
+    ("--key", str, "F#m", "The key, in place of the estimate."),
+    ("--first-beat", _seconds, "TIME", "Where a bar starts."),
+    ("--quantize --quantise", str, "16|8t", "Move the notes onto this note value."),
+)
+
 analysis_options = _group(
     _section(
         Section.NOTES,
@@ -144,20 +159,7 @@ analysis_options = _group(
         ("--transpose", int, "SEMITONES", "Move the notes up, or with a minus sign down."),
         ("--snap", bool, None, "Move a line's doubtful notes into the key."),
     ),
-    _section(
-        Section.BARS,
-        (
-            "--tempo",
-            str,
-            "auto|half|double|BPM",
-            "Find the beat, or half or double what is found. A number is a fixed grid.",
-        ),
-        ("--tempo-near", float, "BPM", "Find the beat near this tempo, and follow the player."),
-        ("--metre --meter", str, "3/4", "The time signature, in place of the estimate."),
-        ("--key", str, "F#m", "The key, in place of the estimate."),
-        ("--first-beat", _seconds, "TIME", "Where a bar starts."),
-        ("--quantize --quantise", str, "16|8t", "Move the notes onto this note value."),
-    ),
+    bars_options,
     _section(
         Section.CHORDS,
         ("--chords", bool, None, "Name the chords."),

@@ -183,3 +183,12 @@ def test_two_systems_are_compared_on_the_files_that_both_have(tmp_path):
         f"{note['difference']:+.3f}  {note['interval'][0]:+.3f} to"
         in run("evaluate", *folders).stdout
     )
+
+
+def test_hints_for_the_bars_reach_the_recording_that_is_scored(song, tmp_path):
+    beats = tmp_path / "song.beats.csv"
+    beats.write_text("time\n" + "".join(f"{1 + 0.7 * beat}\n" for beat in range(-1, 14)))
+    done = run(
+        "evaluate", beats, song, "--json", "--tempo", 60 / 0.7, "--first-beat", 1, "--end", 4
+    )
+    assert json.loads(done.stdout)["beat"]["recall"] == 1

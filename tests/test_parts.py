@@ -76,7 +76,7 @@ def test_a_lone_piano_is_one_track_whose_pedal_gives_the_sounding_lengths(tmp_pa
     again = evaluate(pedalled.notes, tmp_path / "a.mid", offset_ratio=0, offset_tolerance=0.003)
     assert again.note_with_offset.f_measure == 1
     assert not ringing.to_pretty_midi().instruments[0].control_changes
-    assert evaluate(pedalled.notes, ringing).note_with_offset.f_measure > 0.8
+    assert ringing.notes == pedalled.notes
 
 
 @pytest.mark.parametrize("cents", [-40, 40])

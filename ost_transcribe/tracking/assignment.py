@@ -12,6 +12,7 @@ from ost_transcribe.tracking.tracker import TrackedNote
 _OUT_OF_RANGE_COST = 4.0
 _LARGEST_SAVING = 2.5  # or a few notes that the network is sure of would make an instrument
 _PRICE_GROWTH = 0.6  # a longer piece has more stray notes, but a short solo in it must stay
+_LEAST_MASS = 60  # or, in a short piece, any two notes would
 _FAINT_DB = 16.0  # further below the loud notes than an accompaniment lies
 
 
@@ -62,7 +63,7 @@ def _worth_their_price(cost: Floats, mass: Floats, price: float) -> Booleans:
         saved = mass * np.minimum(second - best, _LARGEST_SAVING)
         savings = np.bincount(offers.argmin(axis=1), saved, len(playing))
         weakest = np.where(playing, savings, np.inf).argmin()
-        if savings[weakest] > price * mass.sum() ** _PRICE_GROWTH:
+        if savings[weakest] > price * (mass.sum() + _LEAST_MASS) ** _PRICE_GROWTH:
             break
         playing[weakest] = False
     return playing

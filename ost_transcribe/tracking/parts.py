@@ -67,7 +67,7 @@ def find_ensemble(
         alone = len(parts[VOICE]) > _LONE_SINGERS_SHARE * sum(map(len, parts.values()))
         if alone and settings.fixed_a4_hz is None:
             ensemble.own_tuning_semitones = _follow_singer(parts[VOICE], curves)
-    if PIANO in parts and not settings.ringing:
+    if PIANO in parts:
         ensemble.pedal = track_pedal(curves, thresholds)
         release_keys(parts[PIANO], ensemble.pedal, thresholds)
     hits = track_drums(curves, thresholds, sensitivity)

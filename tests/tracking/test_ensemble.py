@@ -163,9 +163,6 @@ def test_keys_come_up_under_the_pedal_which_holds_them_on():
     np.testing.assert_allclose(piano.pedal, [(1.2, 3), (3.12, 5)], atol=0.03)
     ends_s = [(note.key_up_s, note.offset_s) for note in piano.notes]
     np.testing.assert_allclose(ends_s, [(1.5, 3), (3.6, 5), (6.5, 6.5)], atol=0.03)
-    (ringing,) = drawing.piece(ringing=True).parts
-    assert not ringing.pedal
-    np.testing.assert_allclose([note.key_up_s for note in ringing.notes], [3, 5, 6.5], atol=0.03)
 
 
 @pytest.mark.parametrize(

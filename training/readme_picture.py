@@ -21,7 +21,7 @@ _WIDTH_PX, _MARGIN_PX = 1400, 30
 @click.command(help=__doc__)
 @click.argument("work", type=Path)
 @click.argument("output", type=Path)
-@click.option("--seed", default=0, show_default=True)
+@click.option("--seed", default=252, show_default=True)
 def main(work: Path, output: Path, seed: int) -> None:
     take = song(Studio(Material.load(work), Chance(_UNSEEN_SEED, seed)))
     with tempfile.TemporaryDirectory() as name:

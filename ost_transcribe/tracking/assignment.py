@@ -53,8 +53,8 @@ def _mass(notes: list[TrackedNote]) -> Floats:
 def _worth_their_price(cost: Floats, mass: Floats, price: float) -> Booleans:
     """Drop the instrument whose notes are cheapest to move, until each saves more than it costs.
 
-    The group step of `ost-eg` prices all the weak ones out at once. It then loses a violin whose
-    notes are split between strings and winds, which this keeps as the likelier of the two.
+    This measures better than the group step of `ost-eg`, whose prices also take a weak
+    instrument's doubtful notes from it: see docs/benchmarks.md.
     """
     playing = np.ones(cost.shape[1], bool)
     while playing.sum() > 1:

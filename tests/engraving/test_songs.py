@@ -54,6 +54,14 @@ def test_a_lead_sheet_is_the_sung_tune_under_its_chords():
     ]
 
 
+def test_chords_before_a_pickup_keep_their_own_beats():
+    singer = Part(VOICE, played([(start + 3, *rest) for start, *rest in TUNE]))
+    chords = (Chord(0, 2 * BEAT_S, "G:maj"), Chord(2 * BEAT_S, 19 * BEAT_S, "A:min"))
+    (staff,) = score_of(piece_of(singer, chords=chords, lead_sheet=True)).parts
+    first, second = staff.flatten().getElementsByClass("ChordSymbol")
+    assert first.offset < second.offset
+
+
 def test_without_a_singer_the_tune_is_the_top_line():
     tune = line("E5:2 D5 C5 G5:3 - " * 2)
     piece = piece_of(played(tune + line("C3 G3 E4 G3 " * 8, HALF)), lead_sheet=True)

@@ -16,7 +16,7 @@ import soxr
 
 from benchmarks.recordings import Clip, as_row, load_clips, scores_by_set
 from benchmarks.tables import print_table
-from ost_transcribe import Note, transcribe
+from ost_transcribe import Note, evaluate, transcribe
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.spectrum import SAMPLE_RATE_HZ as RATE_HZ
 
@@ -43,6 +43,10 @@ def main(recordings: Path, drums: list[Path]) -> None:
     scores = {name: scores_by_set(clips, estimate) for name, estimate in conditions.items()}
     header = ["", *scores["phone"], "mean with offsets", "mean of frames"]
     print_table(header, {name: as_row(by_set) for name, by_set in scores.items()})
+
+    singers = [clip for clip in clips if clip.path.parent.name == "voice"]
+    alike = {f"{c:+} cents": [_same_tune(clip, c) for clip in singers] for c in (-40, 40)}
+    print_table(["singers", "mean", "worst"], {k: [np.mean(v), min(v)] for k, v in alike.items()})
 
     length = _NOISE_S * RATE_HZ
     clicks = (np.random.default_rng(0).random(length) < 3 / RATE_HZ) * 0.9
@@ -79,6 +83,13 @@ def _notes(samples: Floats, *, scale: float = 1, shift_s: float = 0) -> list[Not
 
 def _played_back(clip: Clip, speed: float) -> list[Note]:
     return _notes(soxr.resample(clip.samples, RATE_HZ * speed, RATE_HZ), scale=speed)
+
+
+def _same_tune(clip: Clip, cents: int) -> float:
+    """Return the note F between a singer and the same played back off pitch, at the best shift."""
+    plain, moved = _notes(clip.samples), _played_back(clip, 2 ** (cents / 1200))
+    shifted = ([replace(note, pitch=note.pitch + n) for note in moved] for n in (-1, 0, 1))
+    return max(evaluate(plain, notes).note.f_measure for notes in shifted)
 
 
 def _after(clip: Clip, lead_in: Floats) -> list[Note]:

@@ -93,10 +93,8 @@ def _bars(
     piece: Piece, voices: list[list[Event]], chord_ticks: list[int], timeline: Timeline
 ) -> list[Bar]:
     first = min([voice[0].start for voice in voices] or chord_ticks or [0])
-    bar_ticks, earlier = (
-        timeline.metre.beats * TICKS_PER_BEAT,
-        [t for t in chord_ticks if t <= first],
-    )
+    bar_ticks = timeline.metre.beats * TICKS_PER_BEAT
+    earlier = [tick for tick in chord_ticks if tick <= first]
     if len(earlier) > 1 or (earlier and first - earlier[0] >= bar_ticks):
         first = chord_ticks[0]  # an introduction of chords alone
     last = max([first, *(voice[-1].end - 1 for voice in voices), *chord_ticks])

@@ -57,9 +57,10 @@ def test_a_lead_sheet_is_the_sung_tune_under_its_chords():
 def test_chords_before_a_pickup_keep_their_own_beats():
     singer = Part(VOICE, played([(start + 3, *rest) for start, *rest in TUNE]))
     chords = (Chord(0, 2 * BEAT_S, "G:maj"), Chord(2 * BEAT_S, 19 * BEAT_S, "A:min"))
-    (staff,) = score_of(piece_of(singer, chords=chords, lead_sheet=True)).parts
+    bass = Part(BASS, played(BASS_LINE))
+    (staff,) = score_of(piece_of(singer, bass, chords=chords, lead_sheet=True)).parts
     first, second = staff.flatten().getElementsByClass("ChordSymbol")
-    assert first.offset < second.offset
+    assert second.offset - first.offset == 2
 
 
 def test_without_a_singer_the_tune_is_the_top_line():

@@ -23,7 +23,7 @@ from ost_transcribe.methods.choice import make_method
 from ost_transcribe.methods.stream import FILE_BUFFERING, LIVE_BUFFERING, ActivationStream
 from ost_transcribe.music.notes import NoteEvent
 from ost_transcribe.music.piece import Piece
-from ost_transcribe.settings import Settings, check_range, settings_from
+from ost_transcribe.settings import Settings, check_range
 from ost_transcribe.system.processors import single_threaded_blas, usable_cores
 from ost_transcribe.tracking.builder import PieceBuilder
 from ost_transcribe.transcription import Transcription
@@ -49,7 +49,7 @@ def transcribe(
     """
     if isinstance(audio, str | os.PathLike) and is_notes(Path(audio)):
         return read(audio, **options)
-    settings = settings_from(options)
+    settings = Settings(**options)
     check_range("threads", threads, 1, 1024, whole=True)
     recording = open_recording(audio, sample_rate, settings)
     with single_threaded_blas():
@@ -65,7 +65,7 @@ def transcribe(
 
 def read(path: str | os.PathLike[str], **options: Any) -> Transcription:
     """Return the music of a MIDI, JAMS, JSON or table file. The options are `transcribe`'s."""
-    settings = settings_from(options)
+    settings = Settings(**options)
     piece = read_piece(Path(path), columns=settings.columns)
     return _finished(selected(within_limits(piece, settings), settings), settings)
 

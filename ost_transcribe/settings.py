@@ -214,10 +214,6 @@ class Settings:
             raise InputError(f"a model is for the learned method, not for {self.method}")
 
 
-def settings_from(options: dict[str, Any]) -> Settings:
-    return Settings(**options)
-
-
 def refuse_unknown_options(names: Iterable[str]) -> None:
     for name in names:
         raise InputError(f"there is no option {name!r}")

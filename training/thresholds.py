@@ -89,7 +89,7 @@ def _search(
     scores: Sequence[str],
 ) -> float:
     def mean(value: float) -> float:
-        by_folder = defaultdict(list)
+        by_folder: dict[Path, list[float]] = defaultdict(list)
         for each in recordings:
             found = each.figures({**thresholds, name: value})
             by_folder[each.folder] += [found[score] for score in scores if score in found]
@@ -114,7 +114,7 @@ def _confidences(recordings: list[_Recording], thresholds: Thresholds) -> dict[s
     for each in recordings:
         for instrument, *outcome in judged_notes(each.reference, each.hearing.piece(unfitted)):
             outcomes[confidence_kind(instrument)].append(outcome)
-    fitted = {}
+    fitted: dict[str, float] = {}
     for kind, rows in outcomes.items():
         slope, bias = scipy.optimize.minimize(_log_loss, (1, 0), tuple(np.array(rows).T)).x.round(2)
         fitted |= {f"{kind}_confidence_slope": float(slope), f"{kind}_confidence_bias": float(bias)}

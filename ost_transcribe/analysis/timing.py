@@ -18,7 +18,7 @@ _PLAIN_BPM, _COMMON_TIME = 120, Metre(4, 4)
 _FEWEST_GROUPS = 6
 _LEAST_BEAT_CONFIDENCE = 0.5
 _LEAST_LOCKING = 0.3
-_LEAST_BAR_CONFIDENCE = 0.5
+_LEAST_BAR_CONFIDENCE = 0.6
 
 
 def with_grid(piece: Piece, settings: Settings) -> Piece:

@@ -4,14 +4,13 @@ import io
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 
 from training.bars.network import BeatNetwork, Logits, example_inputs
+from training.half_precision import store_as_float16
 
 _INPUTS = ["features", "clock", "windows"]
-_SMALLEST_HALVED = 128
 
 
 def export(checkpoint: Path, path: Path) -> None:
@@ -30,15 +29,5 @@ def export(checkpoint: Path, path: Path) -> None:
             dynamo=False,
         )
     model = onnx.load_from_string(graph.getvalue())
-    _halve_weights(model.graph)
+    store_as_float16(model.graph)
     onnx.save(model, path)
-
-
-def _halve_weights(graph: onnx.GraphProto) -> None:
-    """Store the weights in 16 bits. The runtime widens them once, as it loads."""
-    for tensor in graph.initializer:
-        name, values = tensor.name, onnx.numpy_helper.to_array(tensor)
-        if values.dtype == np.float32 and values.size >= _SMALLEST_HALVED:
-            tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}16"))
-            cast = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
-            graph.node.insert(0, cast)

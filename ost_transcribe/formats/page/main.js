@@ -149,6 +149,7 @@ document.onkeydown = document.onkeyup = (event) => {
   const shortcut = SHORTCUTS[event.key.toLowerCase()];
   if (!shortcut || event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event)) return;
   event.preventDefault(); // on the way up too, which is when Firefox presses a button
+  obeyControls(); // keys can come faster than frames
   if (event.type === "keydown") shortcut(event);
 };
 element("play").onclick = togglePlay;

@@ -14,7 +14,7 @@ from ost_transcribe.audio.spectrum import HOP_SAMPLES, SAMPLE_RATE_HZ
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.methods.activations import Activations, Thresholds
 from ost_transcribe.methods.learned.bands import FrontEnd
-from ost_transcribe.methods.learned.runtime import only_fetched, open_session
+from ost_transcribe.methods.learned.runtime import open_session
 
 METADATA_KEY = "ost-transcribe"
 _VERSION = 2
@@ -60,7 +60,6 @@ class Model:
         except Exception:  # onnxruntime's errors have no common base
             raise InputError("not a model of ost-transcribe") from None
         self.settings = ModelSettings.from_json(metadata)
-        self._run_options = only_fetched()
         self._output_names = [output.name for output in self._session.get_outputs()]
 
     def run(
@@ -72,7 +71,7 @@ class Model:
         """
         names = [name for name in self._output_names if name.partition("/")[0] == head]
         inputs = {"bands": bands, "level_db": level_db, "kernel": kernel}
-        rows, *values = self._session.run(["rows", *names], inputs, self._run_options)
+        rows, *values = self._session.run(["rows", *names], inputs)
         if names == [head]:  # version 1 has a single (rows, frames, 4) output for each head
             names = [f"{head}/rows/{name}" for name in _VERSION_1_ACTIVATIONS]
             values = list(np.moveaxis(values[0], -1, 0))

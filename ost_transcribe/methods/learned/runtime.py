@@ -16,10 +16,3 @@ def open_session(contents: bytes) -> onnxruntime.InferenceSession:
     options.enable_mem_pattern = False  # it costs each thread 30 MB, and saves no time
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(contents, options, ["CPUExecutionProvider"])
-
-
-def only_fetched() -> onnxruntime.RunOptions:
-    """Return the options that skip whatever the requested outputs do not depend on."""
-    options = onnxruntime.RunOptions()
-    options.only_execute_path_to_fetches = True
-    return options

@@ -4,9 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ost_transcribe import Note, Part
 from ost_transcribe.music.instruments import BASS, VOICE, WINDS
-from ost_transcribe.music.piece import Piece
 from training.chance import Chance
 from training.material.bank import SampleSet
 from training.music import invented, playing
@@ -97,12 +95,4 @@ def render(scene, seed):
     take = scene(studio)
     studio.reverberate(take, wettest_db=-3)
     take.sound = through_microphone(take.sound, studio.chance)
-    parts = [
-        Part(
-            p.instrument,
-            [Note(n.onset_s, n.offset_s, n.pitch) for n in p.notes],
-            tuple(p.pedal or ()),
-        )
-        for p in take.players
-    ]
-    return take.at_level(-26).sound, Piece(parts=parts, duration_s=CLIP_S)
+    return take.at_level(-26).sound, take.reference()

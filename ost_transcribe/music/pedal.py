@@ -7,6 +7,9 @@ from dataclasses import replace
 
 from ost_transcribe.music.notes import Note
 
+Pedal = list[tuple[float, float]]
+"""The times at which it goes down and comes up again."""
+
 
 def sustained(
     notes: list[Note], pedal: Sequence[tuple[float, float]], silences_s: Sequence[float] = ()

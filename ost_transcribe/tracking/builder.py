@@ -11,7 +11,7 @@ from ost_transcribe.methods.dictionary import Dictionary
 from ost_transcribe.methods.stream import LEAD_IN_FRAMES, Buffering
 from ost_transcribe.music.instruments import PIANO, UNNAMED, Instrument
 from ost_transcribe.music.notes import Note, NoteEvent
-from ost_transcribe.music.pedal import sustained
+from ost_transcribe.music.pedal import Pedal, sustained
 from ost_transcribe.music.piece import Part, Piece
 from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from ost_transcribe.settings import DEFAULT_SENSITIVITY, Settings
@@ -19,7 +19,6 @@ from ost_transcribe.tracking.confidence import confidence
 from ost_transcribe.tracking.curves import Curves
 from ost_transcribe.tracking.hum import is_hum
 from ost_transcribe.tracking.parts import Ensemble, find_ensemble
-from ost_transcribe.tracking.pedal import Pedal
 from ost_transcribe.tracking.tracker import NoteTracker, TrackedNote
 from ost_transcribe.tracking.velocity import velocities
 

@@ -16,13 +16,14 @@ from ost_transcribe.music.instruments import (
     Instrument,
     instruments_named,
 )
+from ost_transcribe.music.pedal import Pedal
 from ost_transcribe.settings import Settings
 from ost_transcribe.tracking.assignment import assign
 from ost_transcribe.tracking.curves import Curves, frame_at
 from ost_transcribe.tracking.drums import track_drums
 from ost_transcribe.tracking.intonation import singers_tuning
 from ost_transcribe.tracking.lines import track_line
-from ost_transcribe.tracking.pedal import Pedal, release_keys, track_pedal
+from ost_transcribe.tracking.pedal import release_keys, track_pedal
 from ost_transcribe.tracking.tracker import TrackedNote
 
 SPEECH = "what sounded like speech was left out; --instrument voice keeps it"

@@ -6,10 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from ost_transcribe.methods.activations import Thresholds
+from ost_transcribe.music.pedal import Pedal
 from ost_transcribe.tracking.curves import Curves, time_s
 from ost_transcribe.tracking.tracker import TrackedNote
-
-Pedal = list[tuple[float, float]]
 
 _SHORTEST_PRESS_S = 0.12
 _CLEAR_OF_PEDAL_S = 0.004  # a release on the very tick of a change would be read either way

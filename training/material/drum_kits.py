@@ -1,6 +1,7 @@
 """The recorded drum kits and drum machines. Many are only a part of a kit."""
 
-from training.material.preparation import (
+from training.material.recipes import Kit
+from training.music.drumming import (
     CLAP,
     CLOSED_HAT,
     CRASH,
@@ -15,7 +16,6 @@ from training.material.preparation import (
     SIDE_STICK,
     SNARE,
 )
-from training.material.recipes import Kit
 
 _STARGATE = "stargate-sample-pack"
 

@@ -10,7 +10,8 @@ import numpy as np
 import symusic
 
 from ost_transcribe.arrays import Floats
-from training.material.preparation import (
+from training.material.scores import Scores, Track
+from training.music.drumming import (
     CLOSED_HAT,
     CRASH,
     HIGH_TOM,
@@ -24,7 +25,6 @@ from training.material.preparation import (
     SIDE_STICK,
     SNARE,
 )
-from training.material.scores import Scores, Track
 
 _SUSTAIN_PEDAL = 64
 _STEEL_GUITAR = 25

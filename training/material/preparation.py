@@ -12,11 +12,7 @@ import soxr
 from ost_transcribe.arrays import Floats
 from ost_transcribe.audio.spectrum import pitch_to_hz
 from training.material.bank import BANK_RATE_HZ, SUSTAINED_FAMILIES, Sample, loudest_rms, normalise
-
-KICK, SIDE_STICK, SNARE, CLAP = 36, 37, 38, 39
-CLOSED_HAT, PEDAL_HAT, OPEN_HAT = 42, 44, 46
-LOW_TOM, MID_TOM, HIGH_TOM = 43, 45, 48
-CRASH, RIDE, RIDE_BELL = 49, 51, 53
+from training.music.drumming import CRASH, HIGH_TOM, LOW_TOM, MID_TOM, OPEN_HAT, RIDE, RIDE_BELL
 
 _MILLISECOND = BANK_RATE_HZ // 1000
 _SILENCE = 1e-4

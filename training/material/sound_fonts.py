@@ -12,6 +12,14 @@ import numpy as np
 from ost_transcribe.arrays import Floats
 from training.material.bank import BANK_RATE_HZ, Sample, SampleSet
 from training.material.preparation import (
+    hit_length_s,
+    note_length_s,
+    prepare_hits,
+    prepare_note,
+    read_sound,
+)
+from training.material.recipes import Recipe
+from training.music.drumming import (
     CLAP,
     CLOSED_HAT,
     CRASH,
@@ -25,13 +33,7 @@ from training.material.preparation import (
     RIDE_BELL,
     SIDE_STICK,
     SNARE,
-    hit_length_s,
-    note_length_s,
-    prepare_hits,
-    prepare_note,
-    read_sound,
 )
-from training.material.recipes import Recipe
 
 _INSTALLED = "usr/share/sounds/sf2"
 _FONTS = {

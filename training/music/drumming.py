@@ -6,7 +6,8 @@ from training.music.notes import PlayedNote
 
 KICK, SIDE_STICK, SNARE, CLAP = 36, 37, 38, 39
 CLOSED_HAT, PEDAL_HAT, OPEN_HAT = 42, 44, 46
-TOMS, CRASH, RIDE, BELL = (48, 45, 43), 49, 51, 53
+CRASH, RIDE, RIDE_BELL = 49, 51, 53
+TOMS = HIGH_TOM, MID_TOM, LOW_TOM = 48, 45, 43
 
 _Pattern = list[tuple[int, int, float]]
 """The step in the bar, the key and the velocity of each hit."""
@@ -71,7 +72,7 @@ def _cymbals(feel: Feel, chance: Chance) -> _Pattern:
     if feel.style == "jazz":
         steps = feel.beats + [beat + 2 for beat in feel.backbeats]
         return [(s, RIDE, 80.0) for s in steps] + [(s, PEDAL_HAT, 75) for s in feel.backbeats]
-    key = chance.weighted({CLOSED_HAT: 8, OPEN_HAT: 1.7, RIDE: 4.5, CRASH: 0.4, TOMS[2]: 1, 0: 4})
+    key = chance.weighted({CLOSED_HAT: 8, OPEN_HAT: 1.7, RIDE: 4.5, CRASH: 0.4, LOW_TOM: 1, 0: 4})
     offbeats = [step for step in feel.eighths if step not in feel.beats]
     pulses = (feel.eighths, feel.beats, feel.quickest, offbeats, feel.rhythm(chance, 1.3))
     steps = pulses[1 if key == CRASH else chance.weighted({0: 6, 1: 2.5, 2: 2, 3: 0.6, 4: 1})]
@@ -83,7 +84,7 @@ def _cymbals(feel: Feel, chance: Chance) -> _Pattern:
     if chance.happens(0.12):  # the hand that keeps time plays the snare too
         hits = [hit for hit in hits if hit[0] not in feel.backbeats]
     if key == RIDE and chance.happens(0.2):
-        hits = [(step, BELL if step in feel.beats else key, v) for step, _, v in hits]
+        hits = [(step, RIDE_BELL if step in feel.beats else key, v) for step, _, v in hits]
     if key in (RIDE, 0) and chance.happens(0.3):
         hits += [(step, PEDAL_HAT, 70) for step in feel.backbeats]
     return hits
@@ -92,9 +93,11 @@ def _cymbals(feel: Feel, chance: Chance) -> _Pattern:
 def _fill(feel: Feel, chance: Chance, start: int) -> _Pattern:
     pulse = range(feel.steps_per_bar) if chance.happens(0.6) else feel.eighths
     steps = [step for step in pulse if step >= start and chance.happens(0.85)]
-    keys = chance.one_of(((SNARE,), (SNARE, *TOMS), TOMS, TOMS[1:], (SNARE, TOMS[2], KICK)))
+    keys = chance.one_of(((SNARE,), (SNARE, *TOMS), TOMS, TOMS[1:], (SNARE, LOW_TOM, KICK)))
     hits: _Pattern = [
         (step, keys[index * len(keys) // len(steps)], chance.uniform(75, 115))
         for index, step in enumerate(steps)
     ]
+    if chance.happens(0.25):  # both hands at once
+        hits += [(step, LOW_TOM if key == SNARE else SNARE, v) for step, key, v in hits]
     return hits + [(step, KICK, 95) for step in feel.beats if step >= start and chance.happens(0.4)]

@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-Pedal = list[tuple[float, float]]
-"""When the sustain pedal goes down and comes up, in seconds."""
-
 
 @dataclass
 class PlayedNote:

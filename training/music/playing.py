@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ost_transcribe.music.pedal import Pedal
 from training.chance import Chance
-from training.music.notes import Pedal, PlayedNote
+from training.music.notes import PlayedNote
 
 _DAMPER_FALL_S = 0.01
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ost_transcribe.music.pedal import Pedal
 from training.chance import Chance
 from training.material.scores import Track
 from training.music.feel import Feel
-from training.music.notes import Pedal, PlayedNote
+from training.music.notes import PlayedNote
 
 
 class Excerpt(NamedTuple):

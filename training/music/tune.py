@@ -14,7 +14,7 @@ _SHORTEST_NOTE_S = 0.105
 
 def tune(feel: Feel, harmony: Harmony, chance: Chance, *, low: int, high: int) -> list[PlayedNote]:
     pitches = np.array(harmony.scale(low, high))
-    density, repeating = chance.between(0.45, 1.6), chance.between(0.3, 2.5)
+    density, repeating = chance.between(0.3, 1.6), chance.between(0.3, 2.5)
     resting, held = chance.one_of((0, 0.1, 0.4)), chance.one_of((1, 1, 1, 0.85))
     phrase_steps = feel.steps_per_bar * (2 if feel.step_s * feel.steps_per_bar > 1.3 else 4)
     rhythms = [_phrase_rhythm(feel, chance, density, phrase_steps) for _ in range(3)]
@@ -36,7 +36,7 @@ def tune(feel: Feel, harmony: Harmony, chance: Chance, *, low: int, high: int) -
 def _phrase_rhythm(feel: Feel, chance: Chance, density: float, length: int) -> list[int]:
     """Return the steps of a phrase's notes, and last the step where it breathes."""
     first, last = chance.one_of((0, 0, *feel.eighths)), length - chance.whole(1, length // 4)
-    final = last - chance.whole(2, max(length // 4, 2))
+    final = last - chance.whole(2, max(length // chance.one_of((2, 4, 4)), 2))
     steps: list[int] = []
     for bar in range(0, length, feel.steps_per_bar):
         for place in feel.rhythm(chance, density):

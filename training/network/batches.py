@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ost_transcribe.formats.dictionary_file import SHIPPED_NAMES, load_dictionary
 from ost_transcribe.methods.learned.bands import PARTIAL_GROUPS, FrontEnd, partial_nearness
-from training.network.clips import RELEASE, STORED_SCALE, Clip
+from training.network.clips import NO_NOTE, RELEASE, SOURCE, STORED_SCALE, Clip
 
 _OWN_PARTIALS_SHARE = 0.25
 _DENOISED_SHARE = 0.08
@@ -26,11 +26,15 @@ class Batch(NamedTuple):
 
 
 class Pool:
-    """Once it holds `capacity` clips, new ones replace the oldest."""
+    """Once it holds `capacity` clips, new ones replace the oldest.
+
+    Clips with more instruments are drawn more often: the network has most to learn from them.
+    """
 
     def __init__(self, capacity: int, device: torch.device) -> None:
         self.added, self._capacity, self._device = 0, capacity, device
         self._fields: dict[str, Tensor] = {}
+        self._shares = torch.zeros(capacity, device=device)
         dictionaries = [load_dictionary(name) for name in SHIPPED_NAMES]
         self._nearness = self._tensor([partial_nearness(FrontEnd(), d) for d in dictionaries])
         self._partial_weights = self._tensor([d.partial_weights for d in dictionaries])
@@ -43,11 +47,13 @@ class Pool:
             if name not in self._fields:
                 self._fields[name] = values.new_empty(self._capacity, *values.shape[1:])
             self._fields[name][places] = values
+        instruments = [len({*notes[:, SOURCE].tolist()} - {NO_NOTE}) for notes in shard.notes]
+        self._shares[places] = self._tensor(instruments).clamp(min=1).sqrt()
         self.added += len(places)
 
     def draw(self, crops: int, frames: int) -> Batch:
         fields, device = self._fields, self._device
-        clips = torch.randint(min(self.added, self._capacity), (crops,), device=device)
+        clips = torch.multinomial(self._shares, crops, replacement=True)
         # Crops that would overhang are moved in, so that the first frames are seen often enough.
         last = fields["level_db"].shape[1] - frames
         starts = torch.randint(-frames // 4, last + 1, (crops, 1), device=device).clamp(min=0)

@@ -133,7 +133,7 @@ def _singers(studio: Studio, arranged: Song, notes: list[PlayedNote]) -> list[tu
             note.pitch = scale[scale.index(round(note.pitch)) + degrees]
         backing = studio.sing(second, lead=False)
         tracks.append(("harmony", backing if degrees else Take(backing.sound)))
-    if chance.happens(0.1):  # an instrument doubles the tune
+    if chance.happens(0.15):  # an instrument doubles the tune
         octave = chance.one_of((0, 12))
         doubled = [replace(note, pitch=note.pitch + octave) for note in notes]
         tracks.append(("pad", _instrumentalist(studio, "lead", doubled)))

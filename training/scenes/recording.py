@@ -22,9 +22,9 @@ _ELECTRONIC = (
 _MIXED = (bands.song, bands.sequenced_band)
 
 
-def record(studio: Studio) -> Take:
+def record(studio: Studio, scene: Scene | None = None) -> Take:
     chance = studio.chance
-    scene = chance.weighted(_SCENES)
+    scene = scene or chance.weighted(_SCENES)
     take = scene(studio)
     if scene is _no_music or chance.happens(0.5 if scene in _ELECTRONIC else 0.02):
         return take  # straight from a synthesiser, with digital silence between the notes
@@ -42,7 +42,7 @@ def record(studio: Studio) -> Take:
     return take
 
 
-def _duo(studio: Studio) -> Take:
+def duo(studio: Studio) -> Take:
     """Return two players who do not listen to each other, so that only sound tells them apart."""
     chance = studio.chance
     first = chance.weighted({soloists.pianist: 3, soloists.guitarist: 2})
@@ -54,7 +54,7 @@ def _duo(studio: Studio) -> Take:
     return takes[0].at_level(0) + takes[1].at_level(chance.normal(0, 4))
 
 
-def _kit_alone(studio: Studio) -> Take:
+def kit_alone(studio: Studio) -> Take:
     take = soloists.drummer(studio)
     bands.produce(studio, "drums", take, polished=studio.chance.happens(0.5))
     return take
@@ -96,8 +96,8 @@ _SCENES: dict[Scene, float] = {
     bands.song: 33,
     bands.sequenced_band: 2,
     bands.art_song: 2,
-    _duo: 11,
-    _kit_alone: 4,
+    duo: 11,
+    kit_alone: 4,
     soloists.pianist: 19,
     soloists.guitarist: 10,
     soloists.ensemble: 7,

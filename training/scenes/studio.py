@@ -9,12 +9,13 @@ import numpy as np
 from ost_transcribe.arrays import Floats
 from ost_transcribe.music import instruments
 from ost_transcribe.music.instruments import DRUM_OF_KEY, GUITAR, PIANO
+from ost_transcribe.music.pedal import Pedal
 from ost_transcribe.music.pitch import HIGHEST_PITCH, LOWEST_PITCH
 from training.chance import Chance
 from training.material.bank import SampleSet, load_bank
 from training.material.scores import Scores, load_scores
 from training.music import playing
-from training.music.notes import Pedal, PlayedNote, tidy
+from training.music.notes import PlayedNote, tidy
 from training.scenes.take import CLIP_S, CLIP_SAMPLES, Player, Take
 from training.sound import effects, lines, noises, singing
 from training.sound.drums import Kit

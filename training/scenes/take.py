@@ -6,7 +6,10 @@ import numpy as np
 
 from ost_transcribe.arrays import Floats
 from ost_transcribe.music.instruments import Instrument
-from training.music.notes import Pedal, PlayedNote
+from ost_transcribe.music.notes import Note
+from ost_transcribe.music.pedal import Pedal
+from ost_transcribe.music.piece import Part, Piece
+from training.music.notes import PlayedNote
 from training.sound.filters import active_rms, to_samples
 
 CLIP_S = 12.0
@@ -46,3 +49,19 @@ class Take:
     def process(self, sound: Floats) -> None:
         """Replace the sound with a processed one at the same level, so that the labels hold."""
         self.sound = sound * (active_rms(self.sound) / active_rms(sound))
+
+    def reference(self) -> Piece:
+        """Return a part for each instrument. A voice's is the tune, where someone sings one."""
+        led = {player.instrument for player in self.players if player.lead}
+        parts: dict[Instrument, Part] = {}
+        for player in self.players:
+            if player.notes and not player.speaks and player.lead == (player.instrument in led):
+                notes = [
+                    Note(n.onset_s, n.offset_s, n.pitch, release_s=n.release_s)
+                    for n in player.notes
+                ]
+                earlier = parts[player.instrument].notes if player.instrument in parts else []
+                parts[player.instrument] = Part(
+                    player.instrument, sorted(earlier + notes), tuple(player.pedal or ())
+                )
+        return Piece(parts=list(parts.values()), duration_s=CLIP_S)

@@ -48,7 +48,7 @@ def line_curve(
     notes: list[PlayedNote], chance: Chance, steps: int, *, sung: bool, vibrato_scale: float = 1
 ) -> Floats:
     """Return one continuous pitch for a line. Each note's pitch becomes what was really played."""
-    roughness = chance.between(0.3, 1.6) if sung else chance.between(0.04, 0.3)
+    roughness = chance.between(0.2, 1.6) if sung else chance.between(0.04, 0.3)
     depth = chance.weighted({0.0: 3, 0.2: 3, 0.45: 2, 0.9: 0.7}) * vibrato_scale
     target = np.full(steps, notes[0].pitch, dtype=float)
     ornament = np.zeros(steps)

@@ -20,6 +20,7 @@ from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.formats.suffixes import is_notes, read_piece
 from ost_transcribe.methods.activations import Thresholds
 from ost_transcribe.methods.choice import make_method
+from ost_transcribe.methods.dictionary import Dictionary
 from ost_transcribe.methods.stream import FILE_BUFFERING, LIVE_BUFFERING, ActivationStream
 from ost_transcribe.music.notes import NoteEvent
 from ost_transcribe.music.piece import Piece
@@ -73,9 +74,10 @@ def read(path: str | os.PathLike[str], **options: Any) -> Transcription:
 class Hearing:
     """The activations of 16 kHz mono samples, held so that they can be tracked in several ways."""
 
-    def __init__(self, samples: Floats, settings: Settings) -> None:
+    def __init__(self, samples: Floats, settings: Settings, *, live: bool = False) -> None:
+        self._buffering = LIVE_BUFFERING if live else FILE_BUFFERING
         self._settings, self._dictionary = settings, load_dictionary(settings.dictionary)
-        method = make_method(settings, self._dictionary)
+        method = make_method(settings, self._dictionary, live=live)
         stream = ActivationStream(method, FILE_BUFFERING, a4_hz=settings.fixed_a4_hz, threads=1)
         self._blocks = [*stream.push(samples), *stream.finish()]
         self._thresholds, self._a4_hz = method.thresholds, stream.a4_hz
@@ -85,12 +87,21 @@ class Hearing:
         """Return what `transcribe` would hear with other thresholds or options."""
         settings = replace(self._settings, **options)
         builder = PieceBuilder(
-            settings, self._dictionary, thresholds or self._thresholds, FILE_BUFFERING
+            settings, self._dictionary, thresholds or self._thresholds, self._buffering
         )
         builder.heard_s = self._duration_s
         builder.push(self._blocks)
         builder.flush()
-        return selected(builder.piece(self._a4_hz), settings)
+        return _chosen_parts(builder.piece(self._a4_hz), settings, self._dictionary)
+
+
+def _chosen_parts(piece: Piece, settings: Settings, dictionary: Dictionary) -> Piece:
+    """Return the parts that the settings ask for. An instrument's dictionary implies one track."""
+    if not dictionary.is_instrument:
+        return selected(piece, settings)
+    program = dictionary.program if settings.program is None else settings.program
+    piece = selected(piece, replace(settings, program=program))
+    return piece.map_parts(lambda p: replace(p, one_staff=p.one_staff or dictionary.one_staff))
 
 
 def _finished(piece: Piece, settings: Settings) -> Transcription:
@@ -168,16 +179,8 @@ class Transcriber:
     def as_heard(self) -> Piece:
         """End the input, and return the parts before any analysis."""
         self.flush()
-        piece, dictionary = self._builder.piece(self._activations.a4_hz), self._dictionary
-        if dictionary.is_instrument:
-            program = (
-                dictionary.program if self._settings.program is None else self._settings.program
-            )
-            piece = selected(piece, replace(self._settings, program=program))
-            return piece.map_parts(
-                lambda p: replace(p, one_staff=p.one_staff or dictionary.one_staff)
-            )
-        return selected(piece, self._settings)
+        piece = self._builder.piece(self._activations.a4_hz)
+        return _chosen_parts(piece, self._settings, self._dictionary)
 
     def _take(self, samples: Floats) -> list[NoteEvent]:
         self._sample_count += len(samples)

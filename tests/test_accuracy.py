@@ -16,8 +16,8 @@ FLOORS = {
     rendered.band: {
         "instruments.voice.note": 0.88,
         "instruments.bass.note": 0.84,
-        "instruments.guitar.note": 0.6,
-        "instruments.drums.note": 0.42,
+        "instruments.guitar.note": 0.55,
+        "instruments.drums.note": 0.6,
     },
 }
 

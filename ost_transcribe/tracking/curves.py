@@ -22,13 +22,19 @@ _KEPT = (
     "tuning_semitones",
 )
 _NEIGHBOURS = np.arange(-1, 2)
+RIVAL_ROWS = 2
+"""A pitch further than this from another is a different note, and not a slide or a scoop."""
 
 
 class Curves:
-    """Beside the activations of whole frames, it has these with a last axis for the two lines:
+    """Beside the activations of whole frames, it has these with an axis for the two lines:
 
-    line_row, line_deviation  the likeliest pitch, as a row and the semitones above it
-    line_salience             how sure that pitch is
+    line_row_onset            a note starts in any of the line's rows
+
+    and these with a last axis more, for the likeliest pitch and its best rival:
+
+    line_row, line_deviation  the pitch, as a row and the semitones above it
+    line_salience             how sure it is
     line_loudness_db
     """
 
@@ -37,14 +43,17 @@ class Curves:
 
     def push(self, activations: Activations) -> None:
         curves = {name: activations[name] for name in _KEPT}
-        bass = activations["instrument_frame"][..., PITCHED_INSTRUMENTS.index(BASS)]
-        voice = _strongest(activations["lead_frame"], activations["lead_deviation"], activations)
-        for name, values in _strongest(bass, None, activations).items():
-            curves[name] = np.column_stack([voice[name], values])
-        # The rows hear a change of pitch better, and the stream a new syllable.
-        by_rows = np.minimum(activations["lead_onset"].sum(axis=1), 1)
-        voice_onset, bass_onset = curves["line_onset"].T
-        curves["line_onset"] = np.column_stack([(voice_onset + by_rows) / 2, bass_onset])
+        bass = PITCHED_INSTRUMENTS.index(BASS)
+        lines = (
+            _line(
+                activations, *(activations[f"lead_{n}"] for n in ("onset", "frame", "deviation"))
+            ),
+            _line(
+                activations,
+                *(activations[f"instrument_{n}"][..., bass] for n in ("onset", "frame")),
+            ),
+        )
+        curves |= {name: np.stack([line[name] for line in lines], axis=1) for name in lines[0]}
         for name, values in curves.items():
             self._blocks[name].append(values.astype(np.float16))
 
@@ -65,16 +74,21 @@ def frame_at(times_s: Floats | float) -> np.ndarray:
     return np.round(np.asarray(times_s) / HOP_S).astype(int) + LEAD_IN_FRAMES
 
 
-def _strongest(frame: Floats, deviation: Floats | None, activations: Activations) -> Activations:
-    times, row = np.arange(len(frame)), frame.argmax(axis=1)
-    around = times[:, None], (row[:, None] + _NEIGHBOURS).clip(0, PITCH_COUNT - 1)
-    salience = frame[around].sum(axis=1)
-    sharp = np.zeros(len(frame))
+def _line(
+    activations: Activations, onset: Floats, frame: Floats, deviation: Floats | None = None
+) -> Activations:
+    best = frame.argmax(axis=1)
+    far = np.abs(np.arange(PITCH_COUNT, dtype=np.int8) - best.astype(np.int8)[:, None]) > RIVAL_ROWS
+    times, rows = np.arange(len(frame))[:, None], np.column_stack([best, (frame * far).argmax(1)])
+    around = times[..., None], (rows[..., None] + _NEIGHBOURS).clip(0, PITCH_COUNT - 1)
+    salience = frame[around].sum(axis=2)
+    sharp = np.zeros(rows.shape)
     if deviation is not None:
-        sharp = (frame[around] * (_NEIGHBOURS + deviation[around])).sum(axis=1) / (salience + 1e-9)
+        sharp = (frame[around] * (_NEIGHBOURS + deviation[around])).sum(axis=2) / (salience + 1e-9)
     return {
-        "line_row": row,
+        "line_row_onset": np.minimum(onset.sum(axis=1), 1),
+        "line_row": rows,
         "line_deviation": sharp,
         "line_salience": salience,
-        "line_loudness_db": activations["loudness_db"][times, row],
+        "line_loudness_db": activations["loudness_db"][times, rows],
     }

@@ -10,7 +10,6 @@ from ost_transcribe.tracking.peaks import GATHERING_WEIGHTS
 
 _GATHERING_WEIGHTS = {0: (1.0,), 2: GATHERING_WEIGHTS}
 _TIMING_FRAMES = 3
-_RESTRIKE_MARGIN = 1.25
 _FAINTEST_RIVAL = 0.08
 _SHARED_ONSET = 1.2
 _SOUNDING, _SILENT = 0.6, 0.3
@@ -27,7 +26,9 @@ class Onsets(NamedTuple):
     """How far from its frame each onset lies."""
 
 
-def find_onsets(onset: Floats, frame: Floats, threshold: float, reach: int) -> Onsets:
+def find_onsets(
+    onset: Floats, frame: Floats, threshold: float, restrike_margin: float, reach: int
+) -> Onsets:
     """Return the onsets, judging each frame by `reach` frames on either side: 1 or 4."""
     spread = reach // 2
     weights = np.array(_GATHERING_WEIGHTS[spread], np.float32)
@@ -45,7 +46,7 @@ def find_onsets(onset: Floats, frame: Floats, threshold: float, reach: int) -> O
     # Striking a note that already sounds takes more evidence: vibrato and beating look like it.
     before = shifted(frame, range(-4, 0))
     sounding = before[1:].min(axis=0)
-    found = peaks & (strength > threshold * (1 + (_RESTRIKE_MARGIN - 1) * sounding))
+    found = peaks & (strength > threshold * (1 + (restrike_margin - 1) * sounding))
     steps = range(-min(reach, _TIMING_FRAMES), min(reach, _TIMING_FRAMES) + 1)
     around = shifted(onset, steps)
     centroid = np.tensordot(np.array(steps, np.float32), around, 1) / (around.sum(axis=0) + 1e-9)

@@ -22,7 +22,7 @@ from ost_transcribe.tracking.assignment import assign
 from ost_transcribe.tracking.curves import Curves, frame_at
 from ost_transcribe.tracking.drums import track_drums
 from ost_transcribe.tracking.intonation import singers_tuning
-from ost_transcribe.tracking.lines import track_line
+from ost_transcribe.tracking.lines import LINES, track_line
 from ost_transcribe.tracking.pedal import release_keys, track_pedal
 from ost_transcribe.tracking.tracker import TrackedNote
 
@@ -33,7 +33,7 @@ _CHOIR_VOICES = 1.9
 _LONE_SINGERS_SHARE = 0.8
 _LEAST_LINE_CHANCE, _LEAST_LINE_SHARE = 0.2, 0.35
 _SPEECH_REACH_S = 3.0
-_SURE_STRENGTH = 0.8
+_SURE_STRENGTH, _SURE_SALIENCE = 0.8, 0.6
 _LOUD_DB, _LEAST_LOUD_S, _LEAST_COVERED_SHARE, _COVERED_PER_NOTE_S = -40.0, 5.0, 0.25, 0.5
 
 
@@ -55,7 +55,8 @@ def find_ensemble(
 ) -> Ensemble:
     given = instruments_named(settings.instrument)
     pitched = [instrument for instrument in given if instrument.pitched]
-    shared = assign(notes, pitched, thresholds) if pitched or not given else {}
+    sung = _surely_sung(curves, thresholds)
+    shared = assign(notes, pitched, thresholds, sung=sung) if pitched or not given else {}
     ensemble = Ensemble({key: [replace(note) for note in part] for key, part in shared.items()})
     parts = ensemble.notes
     choir = _voices_at_once(parts.get(VOICE, [])) > _CHOIR_VOICES
@@ -65,18 +66,26 @@ def find_ensemble(
     if VOICE in parts and not choir:
         if not given:
             _leave_out_speech(ensemble, curves, thresholds)
-        alone = len(parts[VOICE]) > _LONE_SINGERS_SHARE * sum(map(len, parts.values()))
-        if alone and settings.fixed_a4_hz is None:
-            ensemble.own_tuning_semitones = _follow_singer(parts[VOICE], curves)
+        if parts[VOICE] and settings.fixed_a4_hz is None:
+            _follow_singer(ensemble, curves, thresholds)
     if PIANO in parts:
         ensemble.pedal = track_pedal(curves, thresholds)
         release_keys(parts[PIANO], ensemble.pedal, thresholds)
-    hits = track_drums(curves, thresholds, sensitivity)
-    if DRUMS in given or (not given and _drums_play(hits, notes, thresholds)):
-        parts[DRUMS] = hits
+    if DRUMS in given or not given:
+        hits = track_drums(curves, thresholds, sensitivity)
+        if given or _drums_play(hits, notes, thresholds):
+            parts[DRUMS] = hits
     if not ensemble.warnings and not given and _little_found(parts, curves):
         ensemble.warnings.append(LITTLE_FOUND)
     return ensemble
+
+
+def _surely_sung(curves: Curves, thresholds: Thresholds) -> bool:
+    """A slow tune has too few notes to weigh against a strummed guitar, so count its seconds."""
+    line = LINES.index(VOICE)
+    sure = curves["line_salience"][:, line, 0] * curves["line_frame"][:, line] > _SURE_SALIENCE
+    minutes = len(sure) * HOP_S / 60
+    return bool(HOP_S * sure.sum() > thresholds["least_sung_s"] * max(minutes, 0.2) ** 0.5)
 
 
 def _line_or_notes(
@@ -116,14 +125,18 @@ def _leave_out_speech(ensemble: Ensemble, curves: Curves, thresholds: Thresholds
         ensemble.warnings.append(SPEECH)
 
 
-def _follow_singer(notes: list[TrackedNote], curves: Curves) -> float:
-    """Move the notes into the singer's own tuning, and return its distance from the standard."""
+def _follow_singer(ensemble: Ensemble, curves: Curves, thresholds: Thresholds) -> None:
+    """Move the sung notes into the singer's own tuning, which for a lone singer is the piece's."""
+    notes = ensemble.notes[VOICE]
+    alone = len(notes) > _LONE_SINGERS_SHARE * sum(map(len, ensemble.notes.values()))
     onsets_s, durations_s, pitches = np.array([(n.onset_s, n.duration_s, n.pitch) for n in notes]).T
-    pitches += _at(curves["tuning_semitones"], onsets_s)
-    semitones = singers_tuning(onsets_s, durations_s, pitches)
+    if alone:
+        pitches += _at(curves["tuning_semitones"], onsets_s)
+    semitones = singers_tuning(onsets_s, durations_s, pitches, thresholds, alone=alone)
     for note, pitch in zip(notes, (pitches - semitones).tolist(), strict=True):
         note.pitch = pitch
-    return float(np.median(semitones))
+    if alone:
+        ensemble.own_tuning_semitones = float(np.median(semitones))
 
 
 def _drums_play(hits: list[TrackedNote], notes: list[TrackedNote], thresholds: Thresholds) -> bool:

@@ -139,6 +139,51 @@ def test_two_instruments_can_play_one_pitch_and_the_user_can_say_who_plays():
     assert list(drawing.pitches(instrument="strings")) == ["strings"]
 
 
+def test_a_slow_tune_is_kept_beside_a_busy_guitar():
+    drawing = Drawing()
+    for index in range(140):
+        for pitch in (40, 47, 52, 56, 59):
+            drawing.note(1 + index / 5, 1.18 + index / 5, pitch, guitar=1)
+    for index in range(4):
+        drawing.sing(2 + 6 * index, 5 + 6 * index, 64 + index)
+    assert drawing.pitches()["voice"] == [64, 65, 66, 67]
+
+
+def test_a_sung_note_stays_in_its_neighbours_octave_unless_the_leap_is_sure():
+    def tune(low_chance):
+        drawing = Drawing()
+        for index, pitch in enumerate((60, 62, 64, 74, 62, 60, 59)):
+            drawing.sing(1 + index, 1.8 + index, pitch)
+        drawing.rolls["lead_frame"][drawing.span(4, 4.8), 62 - 21] = low_chance
+        return drawing.pitches()["voice"]
+
+    assert tune(0.7) == [60, 62, 64, 62, 62, 60, 59]
+    assert tune(0) == [60, 62, 64, 74, 62, 60, 59]
+
+
+def test_a_doubtful_note_goes_to_the_instrument_that_is_free_and_plays_that_high():
+    drawing = Drawing()
+    for bar in range(24):
+        for pitch in (48, 55, 64):
+            drawing.note(1 + bar, 1.9 + bar, pitch, winds=0.9, strings=0.1)
+        chances = {"strings": 0.35, "winds": 0.55} if bar % 3 else {"strings": 0.95, "winds": 0.03}
+        drawing.note(1 + bar, 1.9 + bar, 72, **chances)
+    assert drawing.pitches()["strings"] == 24 * [72]
+
+
+def test_a_masked_hi_hat_is_found_from_the_bars_around_and_a_stray_one_is_not():
+    drawing = Drawing()
+    for beat in range(48):
+        at_s = 1 + beat / 2
+        drawing.rolls["drum_onset"][:, SNARE if beat % 2 else KICK] += drawing.peak(at_s)
+        faint = beat in (13, 30)
+        drawing.rolls["drum_onset"][:, CLOSED_HAT] += (0.2 if faint else 0.8) * drawing.peak(at_s)
+    drawing.rolls["drum_onset"][:, CLOSED_HAT] += 0.2 * drawing.peak(10.2)
+    (drums,) = drawing.piece().parts
+    hats_s = [note.onset_s for note in drums.notes if note.pitch == 42]
+    np.testing.assert_allclose(hats_s, 1 + np.arange(48) / 2, atol=0.02)
+
+
 def test_a_hi_hat_is_open_or_closed_and_a_stray_knock_is_no_drummer():
     drawing = Drawing()
     drawing.rolls["drum_onset"][:, KICK] += drawing.peak(1)

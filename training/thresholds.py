@@ -80,6 +80,9 @@ _SEARCHES = {
             "cymbal_repetition": 0.1, "cymbal_neighbours": 0.1,
         }),
         _Search(["same_instruments"], ["same_instruments"], {"least_drum_share": 0.02}),
+        _Search(["velocity_correlation"], ["velocity"], {
+            "evening_semitones": 1, "evening_notes": 1,
+        }),
         _Search(_PEDAL, ["pedal"], {
             "key": 0.1, "pedal": 0.1, "pedal_hysteresis": 0.1,
             "pedal_catch_s": 0.04, "pedal_damping_s": 0.04,

@@ -25,6 +25,7 @@ from ost_transcribe.tracking.intonation import singers_tuning
 from ost_transcribe.tracking.lines import LINES, track_line
 from ost_transcribe.tracking.pedal import release_keys, track_pedal
 from ost_transcribe.tracking.tracker import TrackedNote
+from ost_transcribe.tracking.velocity import even_out_keys
 
 SPEECH = "what sounded like speech was left out; --instrument voice keeps it"
 LITTLE_FOUND = "the recording is loud, but little was found in it; try a higher --sensitivity"
@@ -71,6 +72,7 @@ def find_ensemble(
     if PIANO in parts:
         ensemble.pedal = track_pedal(curves, thresholds)
         release_keys(parts[PIANO], ensemble.pedal, thresholds)
+        even_out_keys(parts[PIANO], thresholds)
     if DRUMS in given or not given:
         hits = track_drums(curves, thresholds, sensitivity)
         if given or _drums_play(hits, notes, thresholds):

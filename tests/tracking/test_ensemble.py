@@ -195,6 +195,21 @@ def test_a_hi_hat_is_open_or_closed_and_a_stray_knock_is_no_drummer():
     assert drawing.pitches() == {"drums": [36, 46, 42, 42, 42]}
 
 
+def test_a_key_that_always_booms_is_evened_out_but_one_accent_stays():
+    drawing = Drawing()
+    drawing.rolls["loudness_db"] -= 25
+    drawing.rolls["loudness_db"][:, 62 - 21] += 6
+    drawing.rolls["loudness_db"][drawing.span(10.9, 11.1)] += 6
+    for index in range(98):
+        drawing.note(
+            1 + index / 4, 1.2 + index / 4, (57, 59, 60, 62, 64, 65, 67)[index % 7], piano=1
+        )
+    levels = [note.velocity for note in drawing.piece().notes]
+    accent = levels.pop(40)
+    assert np.ptp(levels) <= 5
+    assert accent - np.median(levels) >= 15
+
+
 def test_keys_come_up_under_the_pedal_which_holds_them_on():
     drawing = Drawing()
     drawing.note(1, 3, 48, key_s=1.5, piano=1)

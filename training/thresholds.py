@@ -56,7 +56,7 @@ _OFFSETS = _Search(["note_with_offset"], ["unnamed"], {"frame": 0.1, "offset": 0
 _SEARCHES = {
     "early": (_NOTES, _OFFSETS),
     "final": (
-        _NOTES,
+        _NOTES._replace(steps=_NOTES.steps | {"fading_margin": 0.5}),
         _OFFSETS,
         _Search(["same_instruments", "note", *_OTHERS], ["same_instruments", "unnamed", *_OTHERS], {
             "instrument_price": 0.1, "price_growth": 0.05, "least_mass": 30, "largest_saving": 0.5,

@@ -25,7 +25,6 @@ _TRACKED = (
 _HISTORY_FRAMES = 4
 _ATTACK_FRAMES = 2  # a note cannot end sooner than this after its onset
 _SURELY_SOUNDING = 0.7
-_USUAL_RESTRIKE_MARGIN = 1.25
 
 
 @dataclass(slots=True)
@@ -56,7 +55,6 @@ class NoteTracker:
     ) -> None:
         self._thresholds = thresholds
         self._onset_threshold = with_sensitivity(thresholds["onset"], sensitivity)
-        self._restrike_margin = thresholds.get("restrike_margin", _USUAL_RESTRIKE_MARGIN)
         self._lookahead = lookahead_frames
         self._recent: Activations = {}
         self._next_frame = first_frame - lookahead_frames
@@ -66,13 +64,7 @@ class NoteTracker:
         """Return the notes that started, and those that ended."""
         window, frames = self._with_recent(activations), len(activations["onset"])
         new = slice(_HISTORY_FRAMES, _HISTORY_FRAMES + frames)
-        onsets = find_onsets(
-            window["onset"],
-            window["frame"],
-            self._onset_threshold,
-            self._restrike_margin,
-            self._lookahead,
-        )
+        onsets = find_onsets(window, self._onset_threshold, self._thresholds, self._lookahead)
         struck, starts = onsets.found[new], (onsets.found | onsets.arrived)[new]
         strengths, shifts = onsets.strength[new], onsets.shift_frames[new]
         ends = self._end_times_s(window["frame"], window["offset"], new)

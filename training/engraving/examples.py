@@ -164,7 +164,8 @@ def _play(notes: NDArray[Any], metre: Metre, period_s: float, chance: Chance) ->
     _part_the_lines(rows[: len(notes)], notes, chance)
     if freedom:
         _roll_chords(rows[: len(notes)], notes, chance)
-    _lift_keys(rows, chance)
+    if chance.happens(0.15):  # the pedal is heard only as longer notes
+        rows[:, KEY_UP] = rows[:, OFFSET]
     if chance.happens(0.1):
         rows[:, VELOCITY] = 80
     beats_s = _found_beats(performance.beats_s + _ROOM_FOR_GRACES_S, notes["start"], rows, chance)
@@ -196,28 +197,6 @@ def _roll_chords(rows: Floats, notes: NDArray[Any], chance: Chance) -> None:
         if np.ptp(rows[chord[0], :OFFSET]) > 0.25 and chance.happens(0.6 if wide else habit):
             ranks = np.arange(len(chord)) - chance.uniform(0.3, 1) * (len(chord) - 1)
             rows[chord, ONSET] += ranks * chance.uniform(0.03, 0.09)
-
-
-def _lift_keys(rows: Floats, chance: Chance) -> None:
-    """Let hands leave what the pedal holds, linger on broken chords, and free keys to repeat."""
-    count = len(rows)
-    held_s = rows[:, KEY_UP] - rows[:, ONSET]
-    pedalled = rows[:, OFFSET] > rows[:, KEY_UP]
-    together = np.round(rows[:, ONSET] / 0.08).astype(int)
-    habit = chance.random(together.max() + 1)[together] + chance.normal(0, 0.1, count)
-    leaves = pedalled & (habit < chance.uniform(0, 0.8))
-    held_s[leaves] = np.minimum(held_s, 0.08 + held_s * chance.uniform(0.1, 0.9, count))[leaves]
-    lingers = (held_s < 0.5) & (chance.wander(count, 30) + chance.normal(0, 0.5, count) > 1.5)
-    held_s[lingers] *= chance.uniform(1, 3, count)[lingers]
-    order = np.lexsort((rows[:, ONSET], rows[:, PITCH]))
-    gaps_s = np.full(count, np.inf)
-    gaps_s[order[:-1]] = np.where(np.diff(rows[order, PITCH]), np.inf, np.diff(rows[order, ONSET]))
-    held_s = np.maximum(np.minimum(held_s, gaps_s - chance.uniform(0.03, 0.14, count)), 0.03)
-    rows[:, KEY_UP] = rows[:, ONSET] + held_s
-    sounding_until_s = np.minimum(rows[:, OFFSET] * pedalled, rows[:, ONSET] + gaps_s)
-    rows[:, OFFSET] = np.maximum(rows[:, KEY_UP], sounding_until_s)
-    if chance.happens(0.15):  # the pedal is heard only as longer notes
-        rows[:, KEY_UP] = rows[:, OFFSET]
 
 
 def _found_beats(beats_s: Floats, starts: Integers, rows: Floats, chance: Chance) -> Floats:

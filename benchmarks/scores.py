@@ -20,6 +20,7 @@ import numpy as np
 
 from ost_transcribe.analysis.key_estimation import with_keys
 from ost_transcribe.analysis.steps import analyse
+from ost_transcribe.engraving.parameters import FITTED, Parameters
 from ost_transcribe.engraving.sheet import lay_out
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT
 from ost_transcribe.formats.suffixes import read_piece
@@ -48,8 +49,8 @@ class Written(NamedTuple):
 Case = tuple[str, Piece, list[Written]]
 
 
-def written_notes(piece: Piece) -> list[Written]:
-    sheet, notes = lay_out(piece), []
+def written_notes(piece: Piece, parameters: Parameters = FITTED) -> list[Written]:
+    sheet, notes = lay_out(piece, parameters), []
     quarter = sheet.ticks_per_quarter
     for number, staff in enumerate(sheet.parts[0].staves):
         for index, (bar, voices) in enumerate(zip(sheet.bars, staff.voices, strict=True)):

@@ -16,9 +16,6 @@ DOUBTFUL_BARS = "the bars are a guess; --metre, --tempo-near and --first-beat ca
 
 _PLAIN_BPM, _COMMON_TIME = 120, Metre(4, 4)
 _FEWEST_GROUPS = 6
-_LEAST_BEAT_CONFIDENCE = 0.5
-_LEAST_LOCKING = 0.3
-_LEAST_BAR_CONFIDENCE = 0.6
 
 
 def with_grid(piece: Piece, settings: Settings) -> Piece:
@@ -60,6 +57,6 @@ def _find_grid(piece: Piece, hints: Hints) -> tuple[Grid | None, str | None]:
         asked = replace(hints, near_bpm=piece.grid.bpm * hints.tempo_factor, tempo_factor=1)
     tracked = track_beats(groups, asked)
     grid = completed_grid(tracked.beats, tracked.metre, end_s, hints)
-    if tracked.beat_confidence < _LEAST_BEAT_CONFIDENCE and tracked.locking < _LEAST_LOCKING:
+    if not tracked.has_pulse():
         return grid, NO_PULSE if hints == Hints() else DOUBTFUL_BARS
-    return grid, DOUBTFUL_BARS if tracked.bar_confidence < _LEAST_BAR_CONFIDENCE else None
+    return grid, None if tracked.has_sure_bars() else DOUBTFUL_BARS

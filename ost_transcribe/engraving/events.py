@@ -41,7 +41,7 @@ def time_notes(
     if looseness:
         evidence = rhythm.timing_evidence(notes, timeline, looseness)
     else:
-        evidence = rhythm.learned_evidence(guesses)
+        evidence = rhythm.learned_evidence(guesses, style.parameters)
     starts, ends = np.full((2, len(played)), UNTIMED)
     starts[timed] = onsets = rhythm.written_onsets(notes, evidence, timeline)
     releases = timeline.beats(notes.releases_s) * TICKS_PER_BEAT
@@ -50,8 +50,10 @@ def time_notes(
         ends[timed] = voices.played_ends(onsets, releases, timeline)
     else:
         guesses = voices.trusting_lengths(guesses, releases - onsets) if on_grid else guesses
-        split = below[timed] & voices.in_two_voices(onsets, guesses, timeline)
-        ends[timed], lower[timed] = voices.learned_ends(onsets, split, guesses, timeline)
+        split = below[timed] & voices.in_two_voices(onsets, guesses, timeline, style.parameters)
+        ends[timed], lower[timed] = voices.learned_ends(
+            onsets, split, guesses, timeline, style.parameters
+        )
     return TimedNotes(played, ornaments, starts, ends, lower)
 
 

@@ -38,7 +38,6 @@ CLASS_COUNTS = {
 }
 OUTPUT_SIZES = (1 + LINKS, 1 + LINKS, *CLASS_COUNTS.values())
 
-_OWN_WEIGHT = 1.0
 _BLOCK_NOTES = 1024
 _CONTEXT_NOTES = 64
 
@@ -84,12 +83,12 @@ def guess_notation(played: Performance, timeline: Timeline, sharps: Integers) ->
     return Guesses.of_logits(logits)
 
 
-def likeliest_sides(odds: Floats, groups: Integers) -> Booleans:
+def likeliest_sides(odds: Floats, groups: Integers, own_weight: float) -> Booleans:
     """Return which notes go on the lower side, choosing all together so that lines stay whole.
 
     A note's log odds are its first column, plus each later column if the note that many before
     it is on the lower side, or minus it if on the upper. Only notes of one group pull each other.
-    Its own odds count once more, so that a long run cannot follow one wrong note.
+    Its own odds count again, by `own_weight`, so that a long run cannot follow one wrong note.
     """
     pulls = odds[:, 1:] * (earlier(groups, -1) == groups[:, None])
     # A state holds the sides of the last notes in its bits, with the latest lowest.
@@ -102,7 +101,7 @@ def likeliest_sides(odds: Floats, groups: Integers) -> Booleans:
 
     def transitions(step: int) -> Floats:
         matrix[to_upper] = -normalisers[step]
-        matrix[to_upper + 1] = lower[step] - normalisers[step] + _OWN_WEIGHT * odds[step, 0]
+        matrix[to_upper + 1] = lower[step] - normalisers[step] + own_weight * odds[step, 0]
         return matrix.reshape(len(states), -1)
 
     opening = [odds[0, 0] * (states & 1)]

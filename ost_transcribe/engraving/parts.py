@@ -11,6 +11,7 @@ from ost_transcribe.engraving.events import UNTIMED, time_notes, voices_of
 from ost_transcribe.engraving.expression import dynamics, pedal_marks
 from ost_transcribe.engraving.network import Guesses, guess_notation, likeliest_sides
 from ost_transcribe.engraving.notation import Event, Mark
+from ost_transcribe.engraving.parameters import Parameters
 from ost_transcribe.engraving.performance import TOGETHER_S, Performance
 from ost_transcribe.engraving.spelling import spelt_heads, steadied
 from ost_transcribe.engraving.style import Style
@@ -27,7 +28,6 @@ from ost_transcribe.music.piece import Part
 
 _G3, _G4 = 55, 67
 _FEWEST_IN_CHORDS = 0.15
-_FAINT_CHANCE = 0.2
 
 
 @dataclass
@@ -66,7 +66,7 @@ def staves_of(
     notes = [part.notes[index] for index in played.indices]
     spelling = steadied(guesses.spelling, played.pitches, timeline.beats(played.onsets_s))
     heads = spelt_heads(notes, played.pitches, sharps, spelling)
-    on_lower_staff, below = _hands_and_voices(guesses, len(staves))
+    on_lower_staff, below = _hands_and_voices(guesses, len(staves), style.parameters)
     starts = np.full(len(played), UNTIMED)
     for number, staff in enumerate(staves):
         if len(own := np.flatnonzero(on_lower_staff == number)):
@@ -92,11 +92,14 @@ def _staff_count(part: Part, played: Performance) -> int:
     return 2 if wide and (instrument == UNNAMED or not one_line) else 1
 
 
-def _hands_and_voices(guesses: Guesses, staves: int) -> tuple[Booleans, Booleans]:
+def _hands_and_voices(
+    guesses: Guesses, staves: int, parameters: Parameters
+) -> tuple[Booleans, Booleans]:
     """Return which notes are on the lower staff, and which would be in a staff's lower voice."""
     none = np.zeros(len(guesses.staff), bool)
     if staves == 1:
         return none, none
-    on_lower_staff = likeliest_sides(guesses.staff, 1 * none)
-    alone = np.exp(guesses.two_voices[:, 1]) < _FAINT_CHANCE
-    return on_lower_staff, likeliest_sides(guesses.voice, on_lower_staff + 2 * alone)
+    on_lower_staff = likeliest_sides(guesses.staff, 1 * none, parameters.own_side_weight)
+    alone = np.exp(guesses.two_voices[:, 1]) < parameters.lone_voice_chance
+    groups = on_lower_staff + 2 * alone
+    return on_lower_staff, likeliest_sides(guesses.voice, groups, parameters.own_side_weight)

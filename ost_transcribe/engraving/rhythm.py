@@ -6,6 +6,7 @@ import numpy as np
 
 from ost_transcribe.arrays import Booleans, Floats, Integers
 from ost_transcribe.engraving.network import POSITIONS, Guesses
+from ost_transcribe.engraving.parameters import Parameters
 from ost_transcribe.engraving.performance import Performance
 from ost_transcribe.engraving.style import Looseness
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
@@ -33,12 +34,14 @@ class Evidence:
     """For each note, the log likelihood of each of `POSITIONS`."""
     joins: Floats
     """The log odds that it starts together with the note before."""
+    triplet_change_cost: float = _TRIPLET_CHANGE_COST
     whole_triplet_bonus: float = 0.0
     """For notes on both thirds of a beat. One alone is more often a loose eighth or sixteenth."""
 
 
-def learned_evidence(guesses: Guesses) -> Evidence:
-    return Evidence(guesses.position, guesses.joins[:, 1] - guesses.joins[:, 0])
+def learned_evidence(guesses: Guesses, parameters: Parameters) -> Evidence:
+    joins = guesses.joins[:, 1] - guesses.joins[:, 0]
+    return Evidence(guesses.position, joins, parameters.triplet_change_cost)
 
 
 def timing_evidence(played: Performance, timeline: Timeline, looseness: Looseness) -> Evidence:
@@ -84,7 +87,7 @@ def written_onsets(played: Performance, evidence: Evidence, timeline: Timeline) 
     scores = np.add.reduceat(evidence.positions[:, states], firsts) / sizes[:, None]
     scores[ticks < 0] = -np.inf
     changes = in_triplets[:, None] != in_triplets
-    within_beat, between_beats = _DISORDER_COST * changes, _TRIPLET_CHANGE_COST * changes
+    within_beat, between_beats = _DISORDER_COST * changes, evidence.triplet_change_cost * changes
     thirds = (3 * POSITIONS[states] == third * TICKS_PER_BEAT for third in (1, 2))
     within_beat -= evidence.whole_triplet_bonus * np.outer(*thirds)
 

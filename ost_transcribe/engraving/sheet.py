@@ -9,6 +9,7 @@ from ost_transcribe.engraving.beams import add_beams
 from ost_transcribe.engraving.clefs import OCTAVE_ABOVE_TREBLE, choose_clefs, octave_marks
 from ost_transcribe.engraving.lead_sheet import tune_of
 from ost_transcribe.engraving.notation import Bar, Event, Sheet, Staff, Symbol, WrittenPart
+from ost_transcribe.engraving.parameters import FITTED, Parameters
 from ost_transcribe.engraving.parts import Lines, instrument_of, staves_of
 from ost_transcribe.engraving.rhythm import find_swing
 from ost_transcribe.engraving.spelling import mark_accidentals
@@ -34,7 +35,7 @@ TABLATURE = "tab"
 _SCORE_ORDER = (VOICE, WINDS, STRINGS, OTHER, GUITAR, PIANO, UNNAMED, BASS, DRUMS)
 
 
-def lay_out(piece: Piece) -> Sheet:
+def lay_out(piece: Piece, parameters: Parameters = FITTED) -> Sheet:
     """Return the sheet of a piece that has its grid and keys."""
     assert piece.grid is not None
     parts = _with_hands_joined([part for part in piece.parts if part.notes]) or [Part(UNNAMED, [])]
@@ -47,7 +48,7 @@ def lay_out(piece: Piece) -> Sheet:
     written = []
     for part in parts:
         style = style_of(
-            instrument_of(part), beside_drums=beside_drums, simplified=piece.lead_sheet
+            instrument_of(part), parameters, beside_drums=beside_drums, simplified=piece.lead_sheet
         )
         written.append(staves_of(part, timeline, piece.keys, style))
     chords = _chord_symbols(piece, timeline)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ost_transcribe.engraving.parameters import Parameters
 from ost_transcribe.engraving.performance import TOGETHER_S
 from ost_transcribe.music.instruments import BASS, DRUMS, GUITAR, VOICE, Instrument
 
@@ -24,6 +25,7 @@ class Style:
     one_line: bool
     simplified: bool
     """Whether it is the bare tune of a lead sheet."""
+    parameters: Parameters
 
 
 _IN_A_BAND = Looseness(0.035, 0.07)
@@ -36,8 +38,10 @@ _LOOSENESS = {
 _LEAD_SHEET_PLAINNESS = 2.0
 
 
-def style_of(instrument: Instrument, *, beside_drums: bool, simplified: bool) -> Style:
+def style_of(
+    instrument: Instrument, parameters: Parameters, *, beside_drums: bool, simplified: bool
+) -> Style:
     looseness = _LOOSENESS.get(instrument, _IN_A_BAND if beside_drums else None)
     if looseness and simplified:
         looseness = replace(looseness, plainness=_LEAD_SHEET_PLAINNESS)
-    return Style(looseness, instrument.one_line or simplified, simplified)
+    return Style(looseness, instrument.one_line or simplified, simplified, parameters)

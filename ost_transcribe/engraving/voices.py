@@ -7,21 +7,20 @@ import numpy as np
 
 from ost_transcribe.arrays import Booleans, Floats, Integers
 from ost_transcribe.engraving.network import LENGTHS, Guesses, nearest_length
+from ost_transcribe.engraving.parameters import Parameters
 from ost_transcribe.engraving.rhythm import steps_at
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 
-_TWO_VOICES_CHANCE = 0.5
-_REST_COST = 0.5
 _EXACT_LENGTH_BONUS = 25.0
-_TIE_COST = 1.0
-_ODD_END_COST = 2.0
 
 
-def in_two_voices(starts: Integers, guesses: Guesses, timeline: Timeline) -> Booleans:
+def in_two_voices(
+    starts: Integers, guesses: Guesses, timeline: Timeline, parameters: Parameters
+) -> Booleans:
     """Return which notes are in bars that have two voices."""
     bars = np.searchsorted(timeline.bar_lines, starts, side="right")
     chances = np.bincount(bars, np.exp(guesses.two_voices[:, 1]))
-    return (chances > _TWO_VOICES_CHANCE * np.bincount(bars))[bars]
+    return (chances > parameters.two_voices_chance * np.bincount(bars))[bars]
 
 
 def trusting_lengths(guesses: Guesses, held: Floats) -> Guesses:
@@ -31,7 +30,7 @@ def trusting_lengths(guesses: Guesses, held: Floats) -> Guesses:
 
 
 def learned_ends(
-    starts: Integers, lower: Booleans, guesses: Guesses, timeline: Timeline
+    starts: Integers, lower: Booleans, guesses: Guesses, timeline: Timeline, parameters: Parameters
 ) -> tuple[Integers, Booleans]:
     """Return where each note ends, and `lower` without the bars that one voice can show."""
     onsets = np.unique(starts)
@@ -42,12 +41,19 @@ def learned_ends(
     for voice in (lower, ~lower):
         if voice.any():
             stops = np.unique(starts[voice | shared])
-            ends[voice] = _voice_ends(starts[voice], stops, onsets, guesses[voice], timeline)
+            ends[voice] = _voice_ends(
+                starts[voice], stops, onsets, guesses[voice], timeline, parameters
+            )
     return ends, lower & np.isin(bars, _bars_with_overlaps(starts, ends, bars))
 
 
 def _voice_ends(
-    starts: Integers, stops: Integers, onsets: Integers, guesses: Guesses, timeline: Timeline
+    starts: Integers,
+    stops: Integers,
+    onsets: Integers,
+    guesses: Guesses,
+    timeline: Timeline,
+    parameters: Parameters,
 ) -> Integers:
     """Return each chord's likeliest end that can be written, up to the next of `stops`."""
     chords, chord_of = np.unique(starts, return_inverse=True)
@@ -56,14 +62,14 @@ def _voice_ends(
     options = np.minimum(chords[:, None] + LENGTHS, following[:, None])
     by_length = nearest_length(options - chords[:, None])[chord_of]
     legato = options == following[:, None]
-    scores = -_REST_COST * ~legato
+    scores = -parameters.rest_cost * ~legato
     likelihoods: Floats = np.take_along_axis(guesses.length, by_length, axis=1)
     likelihoods += np.take_along_axis(guesses.legato, 1 * legato[chord_of], axis=1)
     np.add.at(scores, chord_of, likelihoods / np.bincount(chord_of)[chord_of, None])
     lines = np.array(timeline.bar_lines)
-    scores -= _TIE_COST * (options > lines[np.searchsorted(lines, chords, "right"), None])
+    scores -= parameters.tie_cost * (options > lines[np.searchsorted(lines, chords, "right"), None])
     half_beat = TICKS_PER_BEAT // (3 if timeline.compound else 2)
-    scores -= _ODD_END_COST * ((options % half_beat != 0) & ~np.isin(options, onsets))
+    scores -= parameters.odd_end_cost * ((options % half_beat != 0) & ~np.isin(options, onsets))
     scores[options % steps_at(options, onsets, timeline) != 0] = -np.inf
     return options[np.arange(len(chords)), scores.argmax(axis=1)][chord_of]
 

@@ -18,7 +18,7 @@ from ost_transcribe.analysis.beat_tracking.features import (
     OnsetGroups,
     padded,
 )
-from ost_transcribe.arrays import Floats, Integers
+from ost_transcribe.arrays import Booleans, Floats, Integers
 from ost_transcribe.music.grid import Metre
 from ost_transcribe.music.instruments import DRUM_KIT, DRUMS, PIANO, VOICE
 from training.bars.mishearing import misheard
@@ -30,15 +30,15 @@ from training.chance import Chance
 GROUPS = 192
 # Each collection's share of the examples, and the most rubato that it is played with.
 _SCORES = {
-    "chopin": (9, 1.3),
-    "polish": (15, 1.1),
-    "polish ensembles": (4, 1.0),
-    "mutopia": (12, 0.8),
+    "chopin": (10, 1.3),
+    "polish": (12, 1.1),
+    "polish ensembles": (5, 1.0),
+    "mutopia": (13, 0.9),
     "lieder": (11, 1.1),
-    "quartets": (12, 0.9),
+    "quartets": (15, 1.0),
     "guitar scores": (2, 0.9),
 }
-_TO_A_PULSE = {"arranged": 22, "bands": 5, "grooves": 4, "guitarists": 4}
+_TO_A_PULSE = {"arranged": 21, "bands": 5, "grooves": 4, "guitarists": 4}
 _SHARES = {name: share for name, (share, _) in _SCORES.items()} | _TO_A_PULSE
 _CHOICES_OF_PARTS = {"all": 56, "tune": 12, "one": 15, "drums": 2, "no drums": 10, "fewer": 5}
 _KICK = DRUM_KIT[0].key
@@ -47,8 +47,9 @@ _DRUMS, _PIANO, _VOICE = map(ROLES.index, (DRUMS, PIANO, VOICE))
 
 
 class Examples:
-    def __init__(self, library: Library, chance: Chance) -> None:
-        self._library, self._chance = library, chance
+    def __init__(self, library: Library, chance: Chance, *, openings: float = 0.35) -> None:
+        """`openings` is the share of the excerpts that start where their passage does."""
+        self._library, self._chance, self._openings = library, chance, openings
         self._odds = {
             name: np.cumsum([len(passage.notes) ** 0.6 for passage in passages])
             for name, passages in library.items()
@@ -58,8 +59,7 @@ class Examples:
     def draw(self) -> dict[str, Any]:
         """Return the network's inputs and targets, padded to `GROUPS`."""
         chance = self._chance
-        name = chance.weighted({name: _SHARES[name] for name in (*self._library, "arranged")})
-        performance = self._perform(name)
+        performance = self.perform()
         hints = chance.weighted({"": 42, "tempo metre": 36, "tempo": 16, "metre": 6})
         if "tempo" in hints and chance.happens(0.08):
             performance = _counted_otherwise(performance, chance)
@@ -77,15 +77,19 @@ class Examples:
         )
         return padded(inputs | targets, GROUPS)
 
-    def _perform(self, name: str) -> Performance:
-        chance, passage = self._chance, self._passage(name)
-        notes = _excerpt(_some_parts(passage.notes, name, chance), passage.metre, chance)
+    def perform(self) -> Performance:
+        """Return an excerpt as a transcription of its performance might be."""
+        chance = self._chance
+        name = chance.weighted({name: _SHARES[name] for name in (*self._library, "arranged")})
+        passage = self._passage(name)
+        notes = _some_parts(passage.notes, name, chance)
+        notes = _excerpt(notes, passage.metre, chance, openings=self._openings)
         notes[:, PITCH] += (notes[:, ROLE] != _DRUMS) * chance.whole(-5, 5)
         if name in _SCORES:
             # Some are played by a machine, and a few so freely that no pulse is left.
-            freedom = chance.weighted({0: 6, _SCORES[name][1]: 92.5, 12: 1.5})
+            freedom = chance.weighted({0: 9, _SCORES[name][1]: 89.5, 12: 1.5})
             freedom *= chance.uniform(0.15, 1)
-            period_s = passage.period_s * np.exp(chance.normal(0, 0.17))
+            period_s = _chosen_period_s(passage, chance)
             played = play_score(notes, passage.metre, period_s, chance, freedom=freedom)
             severity = chance.weighted({0: 5, 0.1: 3, 0.25: 1.5, 0.6: 0.5})
         else:
@@ -107,12 +111,24 @@ class Examples:
         return chance.one_of(self._songs)
 
 
+def _chosen_period_s(passage: Passage, chance: Chance) -> float:
+    """Return a beat near the score's. The scores hold few jigs, so some others go as quickly."""
+    compound = METRES[passage.metre].units_per_beat == 3
+    if compound and chance.happens(0.3):
+        gaps = np.diff(np.unique(passage.notes[:, START]))
+        if np.quantile(gaps, 0.25) > 0.3:
+            return chance.between(0.4, 0.7)
+    return float(passage.period_s * np.exp(chance.normal(-0.02, 0.21)))
+
+
 def _some_parts(notes: Floats, name: str, chance: Chance) -> Floats:
     """Return all the notes, or a lone melody, the drums alone, or all but one instrument."""
     roles = notes[:, ROLE]
     choice = chance.weighted(_CHOICES_OF_PARTS)
     if choice == "tune" and name in ("arranged", "lieder", "polish ensembles"):
         kept = roles == _VOICE
+    elif choice == "tune" and name in _SCORES and chance.happens(0.4):
+        kept = _top_line(notes)
     elif choice == "fewer":
         kept = roles != chance.choice(roles)
     elif choice == "one" and name in ("arranged", "bands"):
@@ -126,11 +142,19 @@ def _some_parts(notes: Floats, name: str, chance: Chance) -> Floats:
     return notes
 
 
-def _excerpt(notes: Floats, metre: int, chance: Chance) -> Floats:
-    """Return about `GROUPS` chords, often the opening ones, timed from the bar line before them."""
+def _top_line(notes: Floats) -> Booleans:
+    """Return which notes start above all that sound, of a score in order of start and pitch."""
+    nearby = (np.arange(len(notes))[:, None] + np.arange(-8, 6)).clip(0, len(notes) - 1)
+    since = notes[:, [START]] - notes[nearby, START]
+    sounding = (since >= 0) & (since < notes[nearby, LENGTH] - 0.02)
+    return ~(sounding & (notes[nearby, PITCH] > notes[:, [PITCH]])).any(axis=1)
+
+
+def _excerpt(notes: Floats, metre: int, chance: Chance, *, openings: float) -> Floats:
+    """Return about `GROUPS` chords, timed from the bar line before them."""
     firsts = np.flatnonzero(np.diff(notes[:, START], prepend=-1) > 0.05)
     latest = max(len(firsts) - GROUPS, len(firsts) // 6)
-    first = 0 if chance.happens(0.2) else chance.whole(0, latest)
+    first = 0 if chance.happens(openings) else chance.whole(0, latest)
     end = firsts[first + GROUPS + 30] if first + GROUPS + 30 < len(firsts) else len(notes)
     notes = notes[firsts[first] : end].astype(float)
     notes[:, :2] = np.round(notes[:, :2] * 120) / 120

@@ -12,6 +12,7 @@ from ost_transcribe.arrays import Floats
 from ost_transcribe.music import instruments
 from ost_transcribe.music.grid import Metre
 from training.bars.corpus.collections import COLLECTIONS, load_collection
+from training.bars.corpus.held_out import is_kept_aside
 from training.bars.corpus.score import Score
 from training.bars.corpus.tempos import with_tempos
 from training.bars.passages import STACCATO, START, TRILL, Library, Passage, in_beats
@@ -28,27 +29,31 @@ _PLAYERS = {
 }
 
 
-def build_library(work: Path, guitarset: Path) -> Library:
+def build_libraries(work: Path, guitarset: Path) -> tuple[Library, Library]:
+    """Return the passages to train on, and those of the pieces that are kept aside."""
     names, scores = zip(
         *((name, score) for name in COLLECTIONS for score in load_collection(name, work)),
         strict=True,
     )
-    library: Library = defaultdict(list)
+    libraries: tuple[Library, Library] = defaultdict(list), defaultdict(list)
     for name, score in zip(names, with_tempos(list(scores)), strict=True):
         if "guitar" in score.staves:
             name = "guitar scores"
         elif name == "polish" and set(score.staves) != {"keyboard"}:
             name = "polish ensembles"
-        library[name] += _score_passages(score)
+        libraries[is_kept_aside(score.name)][name] += _score_passages(score)
     grooves = checked_out("zharry29/drums-with-llm", work).glob("groove/*/*/*_beat_*.mid")
     bands = [
         *checked_out("freedoom/freedoom", work).glob("musics/*.mid"),
         *checked_out("m-malandro/CC0-midis", work).glob("midis/*.mid"),
     ]
     for name, paths in (("grooves", grooves), ("bands", bands)):
-        library[name] = [passage for path in sorted(paths) for passage in _midi_passages(path)]
-    library["guitarists"] = [_guitar_passage(p) for p in sorted(guitarset.glob("*.notes.csv"))]
-    return library
+        for path in sorted(paths):
+            libraries[is_kept_aside(path.name)][name] += _midi_passages(path)
+    for path in sorted(guitarset.glob("*.notes.csv")):
+        libraries[is_kept_aside(path.name)]["guitarists"].append(_guitar_passage(path))
+    training, kept_aside = ({name: own for name, own in each.items() if own} for each in libraries)
+    return training, kept_aside
 
 
 def _score_passages(score: Score) -> Iterator[Passage]:

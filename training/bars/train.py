@@ -1,6 +1,5 @@
 """The training loop, which can be stopped and run again."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from torch.nn import functional
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from ost_transcribe.analysis.beat_tracking.features import GROUPS_PER_BLOCK, METRES, PERIODS_S
-from training.bars.examples import Examples
+from training.bars.examples import GROUPS, Examples
 from training.bars.network import BeatNetwork, Logits
 from training.bars.passages import Library
 from training.chance import Chance
@@ -20,7 +19,8 @@ from training.optimiser import Optimiser
 Batch = dict[str, Tensor]
 
 _WARM_UP_STEPS = 60
-_REPORT_S = 60
+_REPORT_STEPS = 250
+_LENGTH_STEP = 32
 _POOL_BATCHES = 400
 _PERIOD_SPREAD_BINS = 0.7
 
@@ -40,31 +40,30 @@ def train(
     library: Library,
     checkpoint: Path,
     *,
-    minutes: float,
+    steps: int,
     rate: float,
     seed: int,
     start_from: Path | None = None,
 ) -> None:
-    """Train until the checkpoint has had `minutes`, by when the learning rate has fallen to 0."""
+    """Train until the checkpoint has had `steps`, by when the learning rate has fallen to 0."""
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # A GPU needs no autocast, which would run its LSTMs in 16 bits without scaling the loss.
     torch.set_float32_matmul_precision("high" if device == "cuda" else "highest")
     network = BeatNetwork().to(device)
-    optimiser, step, done_s = Optimiser(network), 0, 0.0
+    optimiser, step = Optimiser(network), 0
     if checkpoint.exists():
         state = torch.load(checkpoint, device)
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
-        step, done_s = state["step"], state["done_s"]
+        step = state["step"]
     elif start_from:
         network.load_state_dict(torch.load(start_from, device)["network"])
-    began_s, reported_s = time.monotonic() - done_s, done_s
     history = defaultdict(list)
     for batch in _batches(_Stream(library, seed, step), device):
         step += 1
-        share_left = max(1 - done_s / (60 * minutes), 0)
+        share_left = max(1 - step / steps, 0)
         with torch.autocast("cpu", torch.bfloat16):
             losses = _losses(network(batch["features"], batch["clock"], batch["windows"]), batch)
         network.zero_grad()
@@ -74,24 +73,25 @@ def train(
             optimiser.step(rate * min(step / _WARM_UP_STEPS, 1, share_left / 0.6))
         for name, loss in losses.items():
             history[name].append(loss.detach())
-        done_s = time.monotonic() - began_s
-        if done_s > reported_s + _REPORT_S or not share_left:
+        if step % _REPORT_STEPS == 0 or not share_left:
             means = (f"{name} {torch.stack(v).mean():.3f}" for name, v in history.items())
-            print(f"{done_s / 60:.0f} min, step {step}:", *means, flush=True)
+            print(f"step {step}:", *means, flush=True)
             history.clear()
-            reported_s = done_s
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
             unfinished = checkpoint.with_suffix(".part")
-            torch.save(state | {"step": step, "done_s": done_s}, unfinished)
+            torch.save(state | {"step": step}, unfinished)
             unfinished.replace(checkpoint)
         if not share_left:
             return
 
 
 def _batches(stream: _Stream, device: str) -> Iterator[Batch]:
-    """Examples are costly to make, so each is drawn several times from a pool of recent ones."""
+    """Examples are costly to make, so each is drawn several times from a pool of recent ones.
+
+    Those of a batch are about equally long, so that little of it is padding.
+    """
     size, fresh, workers = (128, 16, 2) if device == "cuda" else (24, 10, 0)
-    pool = Batch()
+    pool, lengths = Batch(), torch.zeros(fresh * _POOL_BATCHES, dtype=torch.long)
     for count, batch in enumerate(DataLoader(stream, fresh, num_workers=workers)):
         row = fresh * (count % _POOL_BATCHES)
         for name, values in batch.items():
@@ -99,10 +99,12 @@ def _batches(stream: _Stream, device: str) -> Iterator[Batch]:
                 shape = fresh * _POOL_BATCHES, *values.shape[1:]
                 pool[name] = torch.empty(shape, dtype=values.dtype, device=device)
             pool[name][row : row + fresh] = values.to(device)
-        if fresh * count >= 4 * size:
-            older = torch.randint(fresh * min(count, _POOL_BATCHES), (size - fresh,))
-            rows = torch.cat([row + torch.arange(fresh), older]).to(device)
-            yield {name: values[rows] for name, values in pool.items()}
+        lengths[row : row + fresh] = (batch["heard"].sum(1) / _LENGTH_STEP).ceil() * _LENGTH_STEP
+        if fresh * count >= 8 * size:
+            length = int(lengths[torch.multinomial(lengths.float(), 1)])
+            alike = torch.nonzero(lengths == length)[:, 0]
+            rows = alike[torch.randperm(len(alike))[: size * GROUPS // length]].to(device)
+            yield {name: values[rows, :length] for name, values in pool.items()}
 
 
 def _losses(logits: Logits, batch: Batch) -> Batch:

@@ -4,22 +4,21 @@ import numpy as np
 
 from ost_transcribe.analysis.beat_tracking.evidence import Beats, Evidence
 from ost_transcribe.analysis.beat_tracking.features import PHASES
+from ost_transcribe.analysis.beat_tracking.parameters import Parameters
 from ost_transcribe.arrays import Floats, Integers
 from ost_transcribe.sequences.viterbi import viterbi
 
-_MOST_RUBATO = 0.06
 _FIRST_SPAN_BEATS, _FIRST_REACH, _ZOOM = 64, 0.07, 8
 _TRIED_PERIODS = 49
-_FIT_MARGIN = 0.5
-"""Beats that follow the player always fit a little better, as they bend to each late note."""
-_MOST_DRIFT_S = 0.025
 _DRIFT_GROUPS = 24
 _SHORT_BAR_COST = 40.0
 
 
-def click_beats(evidence: Evidence, followed: Beats, *, short_bars: bool) -> Beats | None:
+def click_beats(
+    evidence: Evidence, followed: Beats, parameters: Parameters, *, short_bars: bool
+) -> Beats | None:
     """Return even beats, if they suit the notes as well as those that `followed` the player."""
-    if evidence.rubato > _MOST_RUBATO:
+    if evidence.rubato > parameters.click_rubato:
         return None
     times_s = evidence.times_s
     period_s = _period_s(evidence, float(np.median(np.diff(followed.times_s))))
@@ -41,7 +40,8 @@ def click_beats(evidence: Evidence, followed: Beats, *, short_bars: bool) -> Bea
     first, last = np.round(PHASES * (times_s[[0, -1]] - origin_s) / period_s / 3) * 3 / PHASES
     beats_s = origin_s + period_s * np.arange(np.floor(first), np.ceil(last) + 1)
     worse = evidence.fit(followed.times_s) - evidence.fit(beats_s)
-    if worse > _FIT_MARGIN or np.quantile(np.abs(drift_s), 0.95) > _MOST_DRIFT_S:
+    drifts = np.quantile(np.abs(drift_s), 0.95) > parameters.click_drift_s
+    if drifts or worse > parameters.click_margin:
         return None
     return Beats(beats_s, _counts(evidence, beats_s, short_bars))
 

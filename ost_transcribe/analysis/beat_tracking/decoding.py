@@ -12,6 +12,7 @@ import numpy as np
 
 from ost_transcribe.analysis.beat_tracking.evidence import Beats, Evidence
 from ost_transcribe.analysis.beat_tracking.features import PERIODS_S, PHASES
+from ost_transcribe.analysis.beat_tracking.parameters import Parameters
 from ost_transcribe.arrays import Floats, Integers
 
 _LEAST_BEAT_CHANCE = 0.01
@@ -21,11 +22,7 @@ _STEPS_KEPT = 12
 """Of those that end on one group."""
 _STRETCH = 1024
 """How many possible beats are scored at once, which bounds the memory."""
-_PERIOD_WEIGHT = 0.2
-_STRAYING_COST = 1.0
-_CHANGE_COST = 0.6
-_LEAST_RUBATO = 0.012
-_UNCOVERED_COST = 3.0
+_PICKUP_BEATS = 0.9
 _LOG_PERIOD_BORDERS = np.log(PERIODS_S[1:] * PERIODS_S[:-1]) / 2
 
 
@@ -39,27 +36,31 @@ class _Steps(NamedTuple):
     """With a last axis for the count that the step starts on."""
 
 
-def decode(evidence: Evidence, downbeat: int | None = None) -> Beats:
+def decode(evidence: Evidence, parameters: Parameters, downbeat: int | None = None) -> Beats:
     """Return two beats or more, in whole bars. The group `downbeat` has to start one."""
-    odds, counts = evidence.beat.copy(), evidence.count.copy()
+    odds, counts = evidence.beat.copy(), parameters.count_weight * evidence.count
     if downbeat is not None:
         odds[downbeat], counts[downbeat] = 1e3, -1e4 * (np.arange(evidence.bar) > 0)
-    scorer = _StepScorer(replace(evidence, beat=odds, count=counts))
+    phases = parameters.phase_weight * evidence.phase
+    scorer = _StepScorer(replace(evidence, beat=odds, phase=phases, count=counts), parameters)
     possible = scorer.possible
     stretches = np.split(np.arange(len(possible)), range(_STRETCH, len(possible), _STRETCH))
     steps = _Steps(*map(np.concatenate, zip(*map(scorer.steps_to, stretches), strict=True)))
 
     changes = steps.log_periods[steps.origins] - steps.log_periods[..., None]
-    costs = _CHANGE_COST * np.log1p((changes / (_LEAST_RUBATO + evidence.rubato)) ** 2)
-    uncovered = np.cumsum(np.maximum(odds, 0) + _UNCOVERED_COST * evidence.weights)
-    opening = -np.append(0, uncovered)[possible]
+    changes /= parameters.least_rubato + evidence.rubato
+    costs = parameters.change_cost * np.log1p(changes**2)
+    uncovered = np.cumsum(np.maximum(odds, 0) + parameters.uncovered_cost * evidence.weights)
+    opening = np.repeat(-np.append(0, uncovered)[possible, None], evidence.bar, axis=1)
+    in_first_beat = evidence.times_s - evidence.times_s[0] < _PICKUP_BEATS * evidence.periods_s[0]
+    opening[in_first_beat[possible], 0] += parameters.opening_bonus
     ending = (uncovered - uncovered[-1] + np.minimum(odds, 0))[possible, None] + counts[possible]
     return _best_path(evidence.times_s[possible], steps, costs[..., None], opening, ending)
 
 
 class _StepScorer:
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
+    def __init__(self, evidence: Evidence, parameters: Parameters) -> None:
+        self._evidence, self._parameters = evidence, parameters
         least_odds = min(np.log(_LEAST_BEAT_CHANCE), np.sort(evidence.beat)[-2])
         self.possible = np.flatnonzero(evidence.beat >= least_odds)
         self._passed = np.cumsum(np.maximum(evidence.beat, 0))
@@ -74,8 +75,9 @@ class _StepScorer:
         beats = np.maximum(expected.astype(int), 1) + np.arange(2 * _REACH) % 2
         log_periods = np.log(spans_s / beats)
         bins = np.searchsorted(_LOG_PERIOD_BORDERS, log_periods)
-        tempo = _PERIOD_WEIGHT * (evidence.period[first, bins] + evidence.period[last, bins]) / 2
-        tempo -= _STRAYING_COST * np.log(expected / beats) ** 2
+        tempo = (evidence.period[first, bins] + evidence.period[last, bins]) / 2
+        tempo *= self._parameters.period_weight
+        tempo -= self._parameters.straying_cost * np.log(expected / beats) ** 2
         scores = np.minimum(evidence.beat[first], 0) + tempo * np.minimum(beats, 4)
         scores -= self._passed[last - 1] - self._passed[first]
         scores[origins < 0] = -np.inf
@@ -107,7 +109,7 @@ def _best_path(
     started_on = (np.arange(bar) - steps.beats[..., None]) % bar
     rows = np.arange(kept)[:, None]
     totals = np.full(scores.shape, -np.inf)
-    openings = opening[steps.origins, None]
+    openings = opening[steps.origins]
     for node in range(1, len(scores)):
         before = (totals[steps.origins[node]] - costs[node]).max(axis=1)
         totals[node] = (np.maximum(before, openings[node]) + scores[node])[rows, started_on[node]]
@@ -122,7 +124,7 @@ def _best_path(
         spans.append(steps.beats[node, step])
         options = totals[origin, :, count] - costs[node, step, :, 0]
         node, step = origin, int(options.argmax())
-        if options[step] <= opening[origin]:
+        if options[step] <= opening[origin, count]:
             break
     marked = (sum(spans) - np.cumsum(spans))[::-1]
     beats = np.arange(marked[-1] + 1)

@@ -7,11 +7,8 @@ import numpy as np
 
 from ost_transcribe.analysis.beat_tracking.features import MOST_BEATS, PHASES
 from ost_transcribe.analysis.beat_tracking.network import Activations
+from ost_transcribe.analysis.beat_tracking.parameters import Parameters
 from ost_transcribe.arrays import Floats, Integers
-
-_FLOOR = 0.01
-_PHASE_BLUR = 1.5
-"""In `PHASES`: a player is never quite even between two beats."""
 
 
 class Beats(NamedTuple):
@@ -37,11 +34,22 @@ class Evidence:
     rubato: float
 
     @classmethod
-    def of(cls, heard: Activations, times_s: Floats, periods_s: Floats, bar: int) -> "Evidence":
+    def of(
+        cls,
+        heard: Activations,
+        times_s: Floats,
+        periods_s: Floats,
+        bar: int,
+        parameters: Parameters,
+    ) -> "Evidence":
+        def against_best(chances: Floats) -> Floats:
+            floored = chances + parameters.chance_floor
+            return np.log(floored / floored.max(axis=1, keepdims=True))
+
         weights = np.sqrt(np.minimum(np.diff(times_s, append=np.inf) / periods_s, 1))
         places = np.arange(PHASES)
         distances = (places[:, None] - places + PHASES / 2) % PHASES - PHASES / 2
-        phases = heard.phase @ (1 / (1 + (distances / _PHASE_BLUR) ** 4))
+        phases = heard.phase @ (1 / (1 + (distances / parameters.phase_blur) ** 4))
         counts = heard.beat_in_bar[:, :bar]
         if bar > MOST_BEATS:  # the network knows no such bars, but still hears where they start
             later = np.repeat((1 - counts[:, :1]) / (MOST_BEATS - 1), bar - 1, axis=1)
@@ -51,9 +59,9 @@ class Evidence:
             periods_s=periods_s,
             weights=weights,
             beat=np.log((heard.beat + 1e-4) / (1.0001 - heard.beat)),
-            phase=weights[:, None] * _against_best(phases),
-            count=weights[:, None] * _against_best(counts),
-            period=_against_best(heard.period),
+            phase=weights[:, None] * against_best(phases),
+            count=weights[:, None] * against_best(counts),
+            period=against_best(heard.period),
             rubato=float(np.median(heard.rubato)),
         )
 
@@ -70,7 +78,3 @@ class Evidence:
         """Return the mean score of the groups' places between these beats: 0 at best."""
         scores = self.phase[np.arange(len(self.phase)), self.places(beats_s)[1]]
         return float(scores.sum() / self.weights.sum())
-
-
-def _against_best(chances: Floats) -> Floats:
-    return np.log((chances + _FLOOR) / (chances.max(axis=1, keepdims=True) + _FLOOR))

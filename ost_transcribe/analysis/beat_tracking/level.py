@@ -9,6 +9,7 @@ from ost_transcribe.analysis.beat_tracking.features import (
     OnsetGroups,
 )
 from ost_transcribe.analysis.beat_tracking.network import Activations
+from ost_transcribe.analysis.beat_tracking.parameters import Parameters
 from ost_transcribe.arrays import Floats
 from ost_transcribe.sequences.viterbi import viterbi
 
@@ -18,7 +19,6 @@ _SAME_LEVEL = np.exp(-0.5 * (_DISTANCES / 0.12) ** 4)
 _CHANGE_COSTS = np.minimum(60 * _DISTANCES**2 + 4 * _DISTANCES, 14)
 _BEAT_VALUES = np.array([metre.quarters_per_beat for metre in METRES])
 _SAME_BEAT = _BEAT_VALUES[:, None] == _BEAT_VALUES
-_STRAYING_COST = 1.5
 _FLOOR = 0.01
 _NEAR = 0.2
 """In the logarithm: how far off a user's tempo may be."""
@@ -28,10 +28,15 @@ def usual_period_s(heard: Activations) -> float:
     return float(PERIODS_S[(_SAME_LEVEL @ heard.metre_and_period.sum(axis=(0, 1))).argmax()])
 
 
+def metre_chances(heard: Activations, periods_s: Floats) -> Floats:
+    """Return (blocks, `METRES`): the chance of each metre with a beat of about these lengths."""
+    bins = np.searchsorted(PERIODS_S[:-1], periods_s[::GROUPS_PER_BLOCK] / 1.035)
+    return np.einsum("bmp,bp->bm", heard.metre_and_period, _SAME_LEVEL[bins])
+
+
 def likeliest_metre(heard: Activations, periods_s: Floats) -> int:
     """Return the index in `METRES` of the metre whose beat has these lengths."""
-    bins = np.searchsorted(PERIODS_S[:-1], periods_s[::GROUPS_PER_BLOCK] / 1.035)
-    shares = np.einsum("bmp,bp->bm", heard.metre_and_period, _SAME_LEVEL[bins])
+    shares = metre_chances(heard, periods_s)
     votes = (shares / (shares.sum(axis=1, keepdims=True) + 0.1)).sum(axis=0)
     # The beat's note value is settled first: if it is wrong, so is every note's.
     support = _SAME_BEAT @ votes
@@ -39,7 +44,7 @@ def likeliest_metre(heard: Activations, periods_s: Floats) -> int:
 
 
 def tempo_curve_s(
-    groups: OnsetGroups, heard: Activations, usual_s: float, *, given: bool
+    groups: OnsetGroups, heard: Activations, usual_s: float, parameters: Parameters, *, given: bool
 ) -> Floats:
     """Return the beat's length at each group. It leaves `usual_s` only for a lasting change.
 
@@ -47,10 +52,11 @@ def tempo_curve_s(
     """
     chances = heard.metre_and_period.sum(axis=1)
     straying = np.abs(_LOG_PERIODS - np.log(usual_s))
-    scores = np.log(chances + _FLOOR) - _STRAYING_COST * np.minimum(straying / _NEAR, 2) ** 2
+    scores = np.log(chances + _FLOOR)
+    scores -= parameters.level_straying_cost * np.minimum(straying / _NEAR, 2) ** 2
     if given:
         scores -= 10 * (straying > 2 * _NEAR)
-    path = viterbi(scores, -_CHANGE_COSTS)
+    path = viterbi(scores, -parameters.level_change_weight * _CHANGE_COSTS)
     nearby = (chances + 1e-6) * _SAME_LEVEL[path]
     logs = nearby @ _LOG_PERIODS / nearby.sum(axis=1)
     logs = np.convolve(np.pad(logs, 3, "reflect"), np.hanning(9)[1:-1] / 4, "valid")

@@ -1,5 +1,6 @@
 """From parts and hints to beats: the network listens once for the level, and once for the beats."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +16,12 @@ from ost_transcribe.analysis.beat_tracking.features import (
 )
 from ost_transcribe.analysis.beat_tracking.level import (
     likeliest_metre,
+    metre_chances,
     tempo_curve_s,
     usual_period_s,
 )
 from ost_transcribe.analysis.beat_tracking.network import Activations, activations
+from ost_transcribe.analysis.beat_tracking.parameters import FITTED, Parameters
 from ost_transcribe.arrays import Floats
 from ost_transcribe.music.grid import Hints, Metre
 
@@ -37,32 +40,49 @@ class Tracked:
     """The network's mean belief that a group lies where these beats put it in its beat."""
     bar_confidence: float
     """The same for its beat in the bar, from 0 at chance to 1."""
+    metre_confidence: float
+    """Its belief in this metre at this level, before it was told them."""
+
+    def has_pulse(self, parameters: Parameters = FITTED) -> bool:
+        confident = self.beat_confidence >= parameters.least_beat_confidence
+        return confident or self.locking >= parameters.least_locking
+
+    def has_sure_bars(self, parameters: Parameters = FITTED) -> bool:
+        confidence = self.bar_confidence * self.metre_confidence**parameters.metre_doubt
+        return bool(confidence >= parameters.least_bar_confidence)
 
 
-def track_beats(groups: OnsetGroups, hints: Hints) -> Tracked:
+def track_beats(
+    groups: OnsetGroups,
+    hints: Hints,
+    parameters: Parameters = FITTED,
+    listen: Callable[[OnsetGroups, Floats | None, int | None], Activations] = activations,
+) -> Tracked:
     """Return the beats of two groups or more."""
     known = nearest_metre(hints.metre) if hints.metre else None
     near_s = 60 / hints.near_bpm if hints.near_bpm else None
     if hints.tempo_factor != 1:
-        near_s = usual_period_s(activations(groups, None, known)) / hints.tempo_factor
+        near_s = usual_period_s(listen(groups, None, known)) / hints.tempo_factor
     rough_s = None if near_s is None else np.full(len(groups.firsts), near_s)
-    heard = activations(groups, rough_s, known)
-    periods_s = tempo_curve_s(groups, heard, near_s or usual_period_s(heard), given=bool(near_s))
+    heard = listen(groups, rough_s, known)
+    usual_s = near_s or usual_period_s(heard)
+    periods_s = tempo_curve_s(groups, heard, usual_s, parameters, given=bool(near_s))
     if hints.metre is None:
         known = likeliest_metre(heard, periods_s)
     metre = hints.metre or METRES[known or 0]
+    belief = 1.0 if hints.metre else float(metre_chances(heard, periods_s)[:, known].mean())
 
-    heard = activations(groups, periods_s, known)
-    evidence = Evidence.of(heard, groups.times_s, periods_s, metre.beats)
+    heard = listen(groups, periods_s, known)
+    evidence = Evidence.of(heard, groups.times_s, periods_s, metre.beats, parameters)
     steady = evidence.rubato < _STEADY_RUBATO
     # Steady music is counted wrongly throughout or not at all, and free music only here and there.
-    beats = decode(evidence, None if steady else _group_at(groups, hints.downbeat_s))
-    beats = click_beats(evidence, beats, short_bars=hints.metre is None) or beats
+    beats = decode(evidence, parameters, None if steady else _group_at(groups, hints.downbeat_s))
+    beats = click_beats(evidence, beats, parameters, short_bars=hints.metre is None) or beats
     locking = _locking(groups.times_s, beats.times_s)
     confidences = _confidences(heard, evidence, beats)
     if hints.downbeat_s is not None:
         beats = _with_downbeat(beats, hints.downbeat_s, metre.beats)
-    return Tracked(beats, metre, locking, *confidences)
+    return Tracked(beats, metre, locking, *confidences, belief)
 
 
 def metre_at(groups: OnsetGroups, period_s: float) -> Metre:

@@ -1,6 +1,7 @@
-"""The works that bars are measured on, which training must never see."""
+"""What training must never see: the measured works, and those that constants are fitted on."""
 
 import re
+import zlib
 
 HELD_OUT = {
     "Bach: Well-Tempered Clavier, BWV 854, 858, 863, 865, 870, 874, 876, 887 and 889": (
@@ -26,7 +27,12 @@ HELD_OUT = {
     "Schumann: Kreisleriana and Toccata": r"SchumannR/O(16|7)/",
 }
 """Each with a pattern for its paths in the collections. Some take the whole opus with them."""
+_KEPT_ASIDE_ONE_IN = 12
 
 
 def is_held_out(path: str) -> bool:
     return any(re.search(pattern, path) for pattern in HELD_OUT.values())
+
+
+def is_kept_aside(name: str) -> bool:
+    return zlib.crc32(name.encode()) % _KEPT_ASIDE_ONE_IN == 0

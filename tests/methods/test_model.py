@@ -22,9 +22,23 @@ def method(head, dictionary=None):
 
 def replay(model, stored, head):
     kernel = transport_kernel(model.settings.front_end, load_dictionary("general"))
-    rows, by_row, stream = model.run(head, stored["bands"].astype("f4"), stored["level_db"], kernel)
-    assert rows.tolist() == stored["rows"].tolist()
-    return by_row, stream
+    return model.run(head, stored["bands"].astype("f4"), stored["level_db"], kernel)
+
+
+def replay_errors(model, head):
+    """Return each output's differences from the training network's, with 20 dB counted as 1."""
+    stored = np.load(STORED / "replay.npz")
+    rows, by_row, stream = replay(model, stored, head)
+    assert len({*rows} ^ {*stored["rows"]}) <= 1  # one may lie right at the gate
+    _, ours, theirs = np.intersect1d(rows, stored["rows"], return_indices=True)
+    errors = {}
+    for group, found, wanted in (("rows", by_row, theirs), ("stream", stream, ...)):
+        for activation, values in found.items():
+            name, values = f"{head}/{group}/{activation}", np.moveaxis(values, 0, -1)
+            error = values[ours if group == "rows" else ...] - stored[name][wanted]
+            errors[name] = error / 20 if name.endswith("_db") else error
+    assert errors.keys() == {name for name in stored if name.startswith(head)}
+    return errors
 
 
 @pytest.mark.parametrize("head", ["early", "final"])
@@ -32,19 +46,16 @@ def test_the_file_gives_what_the_training_network_gave(head):
     stored = np.load(STORED / "replay.npz")
     bands, _ = method(head).analyse(centred_frames(stored["samples"]), 440.0)
     np.testing.assert_allclose(bands, stored["bands"], rtol=2e-3, atol=1e-6)
-    by_row, stream = replay(load_model(None), stored, head)
-    found = {f"{head}/rows/{name}": values for name, values in by_row.items()}
-    found |= {f"{head}/stream/{name}": values for name, values in stream.items()}
-    assert found.keys() == {name for name in stored if name.startswith(head)}
-    for name, values in found.items():
-        tolerance = 0.3 if name.endswith("_db") else 0.02
-        np.testing.assert_allclose(np.moveaxis(values, 0, -1), stored[name], atol=tolerance)
+    for name, error in replay_errors(load_model(None), head).items():
+        assert np.sqrt(np.mean(error**2)) < 0.05, name  # the rounding to 8 bits
+        assert np.abs(error).max() < 0.25, name
 
 
 def test_a_model_file_of_version_1_gives_what_it_gave_as_one_part():
     path, stored = STORED / "model-1.onnx", np.load(STORED / "model-1-replay.npz")
     for head in ("early", "final"):
-        by_row, _ = replay(load_model(path), stored, head)
+        rows, by_row, _ = replay(load_model(path), stored, head)
+        assert rows.tolist() == stored["rows"].tolist()
         together = np.stack(list(by_row.values()), -1).swapaxes(0, 1)
         np.testing.assert_allclose(together, stored[head], atol=2e-3)
     result = transcribe(EXAMPLE, model=path)

@@ -15,6 +15,7 @@ from ost_transcribe.music.pitch import PITCH_COUNT
 # (first, spacing, count): evenly spaced ones are a dilated convolution, which copies nothing.
 _PARTIAL_COMBS = ((-24, 12, 6), (19, 12, 2), (28, 6, 3), (-19, 57, 2))
 _STEM_WIDTH = 16
+_WIDEST_FOLDED = 64  # wider layers have small weights, which 8 bits would lose beside a 1
 _MAGNITUDE_FLOOR = 3e-4
 
 
@@ -44,21 +45,9 @@ class Mixer(nn.Sequential):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(*convolution(inputs, outputs))
-        self._fused: nn.Conv2d | None = None
 
     def forward(self, parts: list[Tensor]) -> Tensor:
-        if self._fused is None:
-            return super().forward(torch.cat([part.to(parts[0].dtype) for part in parts], 1))
-        # onnxruntime takes three times as long over one wide convolution as over these.
-        weights = self._fused.weight.split([int(part.shape[1]) for part in parts], 1)
-        total = functional.conv2d(parts[0], weights[0], self._fused.bias)
-        for part, weight in zip(parts[1:], weights[1:], strict=True):
-            total = functional.conv2d(part, weight) + total
-        return torch.relu(total)
-
-    @torch.no_grad()
-    def fold(self) -> None:
-        self._fused = nn.utils.fuse_conv_bn_eval(self[0], self[1])
+        return super().forward(torch.cat([part.to(parts[0].dtype) for part in parts], 1))
 
 
 class TimeBlocks(nn.Module):
@@ -83,12 +72,13 @@ class TimeBlocks(nn.Module):
 
     @torch.no_grad()
     def fold(self) -> None:
-        """Move each norm and residual into its convolution: the same result, in one pass."""
+        """Move each norm into its convolution, and the residual too: the same, in one pass."""
         for block in self.blocks:
             fused = nn.utils.fuse_conv_bn_eval(block[-2], block.pop(-1))
-            fused.weight[:, :, 0, self._present_tap] += torch.eye(fused.in_channels)
+            self._folded = fused.in_channels <= _WIDEST_FOLDED
+            if self._folded:
+                fused.weight[:, :, 0, self._present_tap] += torch.eye(fused.in_channels)
             block[-1] = fused
-        self._folded = True
 
 
 class Harmonics(nn.Module):
@@ -104,19 +94,39 @@ class Harmonics(nn.Module):
             for _, spacing, count in _PARTIAL_COMBS
         )
         self.norm = nn.BatchNorm2d(width)
+        self._joined: nn.Conv2d | None = None
 
     def forward(self, spectrum: Tensor) -> Tensor:
         # A low sine's pitch lies in differences between bands that bfloat16 would round away.
         with torch.autocast(spectrum.device.type, enabled=False):
             stem = torch.relu(self.stem_norm(self.stem(spectrum)))
+        if self._joined:
+            return torch.relu(self._joined(self._at_partials(stem)))
         total = None
         for comb, (first, spacing, count) in zip(self.combs, _PARTIAL_COMBS, strict=True):
-            # onnxruntime moves a padding with a stated value into the comb, which skips the zeros.
             above = first + spacing * (count - 1) + PITCH_COUNT - self.semitones
             reached = stem[:, :, first:] if first > 0 else stem
-            heard = comb(functional.pad(reached, (0, 0, max(-first, 0), above), value=0.0))
+            heard = comb(functional.pad(reached, (0, 0, max(-first, 0), above)))
             total = heard if total is None else total + heard
         return torch.relu(self.norm(total))
+
+    @torch.no_grad()
+    def fold(self) -> None:
+        """Make one convolution of the combs and the norm: in 8 bits, each sum would add noise."""
+        weight = torch.cat([comb.weight for comb in self.combs], 2)
+        teeth = weight.shape[2]
+        joined = nn.Conv2d(_STEM_WIDTH, len(weight), (teeth, 1), (teeth, 1), bias=False)
+        joined.weight.copy_(weight)
+        self._joined = nn.utils.fuse_conv_bn_eval(joined.eval(), self.norm)
+
+    def _at_partials(self, stem: Tensor) -> Tensor:
+        """Return the semitones under the teeth of all the combs, for one pitch after another."""
+        teeth = [first + step * n for first, step, count in _PARTIAL_COMBS for n in range(count)]
+        reached = (torch.arange(PITCH_COUNT)[:, None] + torch.tensor(teeth)).flatten()
+        reached = reached.where((reached >= 0) & (reached < self.semitones), self.semitones)
+        # Convolutions of bytes run with the channels last, and it is quicker to turn them first.
+        padded = functional.pad(stem, (0, 0, 0, 1)).permute(0, 2, 3, 1)
+        return padded.index_select(1, reached).permute(0, 3, 1, 2)
 
 
 class Gather(nn.Module):

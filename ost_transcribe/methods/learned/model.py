@@ -17,6 +17,7 @@ from ost_transcribe.methods.learned.bands import FrontEnd
 from ost_transcribe.methods.learned.runtime import open_session
 
 METADATA_KEY = "ost-transcribe"
+IS_FINAL_INPUT = "is_final"
 _VERSION = 2
 _VERSION_1_ACTIVATIONS = ("onset", "frame", "offset", "loudness_db")
 _TIME_GRID = {"sample_rate_hz": SAMPLE_RATE_HZ, "hop_samples": HOP_SAMPLES}
@@ -60,6 +61,7 @@ class Model:
         except Exception:  # onnxruntime's errors have no common base
             raise InputError("not a model of ost-transcribe") from None
         self.settings = ModelSettings.from_json(metadata)
+        self._input_names = [each.name for each in self._session.get_inputs()]
         self._output_names = [output.name for output in self._session.get_outputs()]
 
     def run(
@@ -71,6 +73,8 @@ class Model:
         """
         names = [name for name in self._output_names if name.partition("/")[0] == head]
         inputs = {"bands": bands, "level_db": level_db, "kernel": kernel}
+        if IS_FINAL_INPUT in self._input_names:  # version 1 always runs both heads
+            inputs[IS_FINAL_INPUT] = np.array(head == "final")
         rows, *values = self._session.run(["rows", *names], inputs)
         if names == [head]:  # version 1 has a single (rows, frames, 4) output for each head
             names = [f"{head}/rows/{name}" for name in _VERSION_1_ACTIVATIONS]

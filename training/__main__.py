@@ -18,7 +18,7 @@ from training.network.train import Schedule, train
 from training.network.weights import SHIPPED_WEIGHTS, load_weights, save_weights
 from training.render import CLIPS_PER_SHARD, render_shards, shard_count
 
-_CROPS = {"cpu": 8, "cuda": 48}
+_CROPS = {"cpu": 8, "cuda": 64}
 _CROP_FRAMES = {"cpu": 128, "cuda": 224}
 _SHARDS_PER_REFILL = 40
 
@@ -47,7 +47,7 @@ _SHARDS_PER_REFILL = 40
 @click.option(
     "--minutes", default=math.inf, help="Finish in this time, with fewer steps if need be."
 )
-@click.option("--crops", type=click.IntRange(1), help="In each step.  [default: 8, or 48 on a GPU]")
+@click.option("--crops", type=click.IntRange(1), help="In each step.  [default: 8, or 64 on a GPU]")
 @click.option(
     "--rate", type=float, help="The learning rate.  [default: 0.005, or 0.0005 to fine-tune]"
 )
@@ -121,7 +121,7 @@ def main(
     trained = train(network.to(device), pool, refill, schedule, checkpoint)
     save_weights(trained, output.with_suffix(".pt"))
     heads = load_model(None).settings.heads
-    export(trained, output, {name: head.thresholds for name, head in heads.items()})
+    export(trained, output, {name: head.thresholds for name, head in heads.items()}, pool)
     checkpoint.unlink(missing_ok=True)  # or the next run would take this one for its own
 
 

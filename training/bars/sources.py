@@ -20,6 +20,7 @@ _SCORES = (
         "c0403623c0da3f75f1bcd6041dc85098e0cabe02",
         _INSTITUTE,
         "CC BY 4.0",
+        ("/*/kern/*.krn",),
     ),
     Source(
         "MutopiaProject/MutopiaProject",

@@ -90,7 +90,7 @@ def _batches(stream: _Stream, device: str) -> Iterator[Batch]:
 
     Those of a batch are about equally long, so that little of it is padding.
     """
-    size, fresh, workers = (128, 16, 2) if device == "cuda" else (24, 10, 0)
+    size, fresh, workers = (128, 24, 5) if device == "cuda" else (24, 10, 0)
     pool, lengths = Batch(), torch.zeros(fresh * _POOL_BATCHES, dtype=torch.long)
     for count, batch in enumerate(DataLoader(stream, fresh, num_workers=workers)):
         row = fresh * (count % _POOL_BATCHES)

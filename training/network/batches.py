@@ -47,7 +47,7 @@ class Pool:
             if name not in self._fields:
                 self._fields[name] = values.new_empty(self._capacity, *values.shape[1:])
             self._fields[name][places] = values
-        instruments = [len({*notes[:, SOURCE].tolist()} - {NO_NOTE}) for notes in shard.notes]
+        instruments = [len({*np.unique(notes[:, SOURCE])} - {NO_NOTE}) for notes in shard.notes]
         self._shares[places] = self._tensor(instruments).clamp(min=1).sqrt()
         self.added += len(places)
 

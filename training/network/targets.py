@@ -31,7 +31,7 @@ class _Rolls:
 
     def spans(self, end: int, lanes: Tensor, count: int, values: Tensor | None = None) -> Tensor:
         """Return the share of each frame that is covered, or the sum of the values there."""
-        edges = self._notes[..., [clips.ONSET, end], None] + 0.5
+        edges = torch.stack([self._notes[..., at, None] for at in (clips.ONSET, end)], -2) + 0.5
         frames = edges.floor() + torch.arange(2, device=edges.device)
         shares = 1 - (frames - edges).abs()
         steps = torch.cat([shares[..., 0, :], -shares[..., 1, :]], -1)

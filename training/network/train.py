@@ -20,6 +20,7 @@ from training.optimiser import Optimiser
 _WARM_UP_STEPS = 100
 _COOLING_SHARE = 0.5
 _AVERAGING_DECAY = 0.997
+_STEPS_PER_AVERAGING = {"cpu": 1, "cuda": 10}  # it makes the processor wait for the GPU
 _STEPS_PER_CHECKPOINT = 500
 _STEPS_PER_REFILL = 20
 _FEWEST_COMPILED_STEPS = 5000  # compiling takes minutes
@@ -50,7 +51,9 @@ def train(
     device = next(network.parameters()).device
     optimiser = Optimiser(network.to(memory_format=torch.channels_last).train())
     decay = min(_AVERAGING_DECAY, 1 - min(10 / schedule.steps, 1))  # a short run forgets sooner
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    stride = _STEPS_PER_AVERAGING[device.type]
+    averaging = get_ema_multi_avg_fn(decay**stride)
+    average = AveragedModel(network, multi_avg_fn=averaging, use_buffers=True)
     parts: dict[str, Any] = {"network": network, "average": average, "optimiser": optimiser}
     step = 0
     if checkpoint.exists():
@@ -61,7 +64,7 @@ def train(
     torch.manual_seed(schedule.seed + step)
 
     torch.set_flush_denormal(True)
-    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
     short, options = schedule.steps < _FEWEST_COMPILED_STEPS, {"force_layout_optimization": True}
     measure = losses if short else torch.compile(losses, dynamic=False, options=options)
     recent, started_s = [], time.monotonic()
@@ -78,9 +81,10 @@ def train(
         torch.nn.utils.clip_grad_norm_(network.parameters(), 10.0)
         with _half_precision(device):
             optimiser.step(rate)
-        average.update_parameters(network)
         recent.append(each.detach())
         step += 1
+        if step % stride == 0:
+            average.update_parameters(network)
         if step % _STEPS_PER_CHECKPOINT == 0 or step in (1, 50, schedule.steps):
             means = dict(zip(named, torch.stack(recent).mean(0).tolist(), strict=True))
             if not math.isfinite(total := sum(means.values())):

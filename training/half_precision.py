@@ -1,9 +1,18 @@
-"""Storing an ONNX graph's weights in 16 bits."""
+"""Computing in 16 bits, and storing an ONNX graph's weights in them."""
+
+from contextlib import AbstractContextManager
 
 import numpy as np
 import onnx
+import torch
 
 _SMALLEST_HALVED_TENSOR = 1000
+
+
+def autocast(device_type: str) -> AbstractContextManager[object]:
+    """Use bfloat16 where the hardware has it: emulated, it is slower than float32."""
+    native = device_type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device_type, torch.bfloat16, enabled=native)
 
 
 def store_as_float16(graph: onnx.GraphProto) -> None:

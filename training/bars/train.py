@@ -14,6 +14,7 @@ from training.bars.examples import GROUPS, Examples
 from training.bars.network import BeatNetwork, Logits
 from training.bars.passages import Library
 from training.chance import Chance
+from training.half_precision import autocast
 from training.optimiser import Optimiser
 
 Batch = dict[str, Tensor]
@@ -64,12 +65,12 @@ def train(
     for batch in _batches(_Stream(library, seed, step), device):
         step += 1
         share_left = max(1 - step / steps, 0)
-        with torch.autocast("cpu", torch.bfloat16):
+        with autocast("cpu"):
             losses = _losses(network(batch["features"], batch["clock"], batch["windows"]), batch)
         network.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        with torch.autocast("cpu", torch.bfloat16):
+        with autocast("cpu"):
             optimiser.step(rate * min(step / _WARM_UP_STEPS, 1, share_left / 0.6))
         for name, loss in losses.items():
             history[name].append(loss.detach())

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from training.half_precision import autocast
 from training.network.batches import Pool
 from training.network.loss import losses
 from training.network.model import Network
@@ -73,13 +73,13 @@ def train(
             refill()
         batch = pool.draw(schedule.crops, schedule.crop_frames)
         targets = make_targets(batch)
-        with _half_precision(device):
+        with autocast(device.type):
             named = measure(network, batch, targets)
         each = torch.stack(list(named.values()))
         network.zero_grad()
         each.sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 10.0)
-        with _half_precision(device):
+        with autocast(device.type):
             optimiser.step(rate)
         recent.append(each.detach())
         step += 1
@@ -102,9 +102,3 @@ def train(
     print(f"trained for {step} steps")
     assert isinstance(average.module, Network)
     return average.module.cpu().eval()
-
-
-def _half_precision(device: torch.device) -> AbstractContextManager[object]:
-    """Use bfloat16 where the hardware has it."""
-    native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)

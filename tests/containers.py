@@ -14,6 +14,7 @@ CODECS = {
     "ac3": ("ac3", "ac3"),
     "aiff": ("aiff", "pcm_s16be"),
     "avi": ("avi", "libmp3lame"),
+    "caf": ("caf", "pcm_s16be"),
     "flac": ("flac", "flac"),
     "flv": ("flv", "aac"),
     "mkv": ("matroska", "aac"),

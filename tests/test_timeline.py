@@ -126,6 +126,37 @@ def test_compressed_wav_is_not_called_truncated(subtype, tmp_path):
     assert checked_timeline(tmp_path, wav, CHIRPS_S) == ""
 
 
+@pytest.mark.parametrize(
+    ("form", "subtype"),
+    [
+        ("WAV", "G721_32"),
+        ("WAV", "NMS_ADPCM_16"),
+        ("WAV", "NMS_ADPCM_24"),
+        ("WAV", "NMS_ADPCM_32"),
+        ("AU", "G721_32"),
+        ("AU", "G723_24"),
+        ("AU", "G723_40"),
+    ],
+)
+def test_a_codec_that_would_give_the_wrong_sound_is_refused_by_name(form, subtype, tmp_path):
+    (path := tmp_path / "call").write_bytes(
+        ordinary_audio.sndfile(sound(RATE), form, subtype, RATE)
+    )
+    with pytest.raises(InputError, match=r"call: its codec, .* ADPCM, .* convert it to PCM"):
+        transcribe(path)
+
+
+def test_g726_whose_bit_order_is_known_is_read(tmp_path):
+    (path := tmp_path / "call.wav").write_bytes(encoded("wav", codec="g726", rate=8000))
+    assert chirp_times_s(FileRecording(path).samples()) == pytest.approx(CHIRPS_S, abs=0.01)
+
+
+def test_a_header_that_points_far_past_the_end_is_called_undecodable(tmp_path):
+    (path := tmp_path / "a.caf").write_bytes(encoded("caf") + b"free\x7f" + bytes(99))
+    with pytest.raises(InputError, match="cannot be decoded as audio"):
+        transcribe(path)
+
+
 def test_64_bit_integers_are_read(tmp_path):
     assert checked_timeline(tmp_path, encoded("wav", codec="pcm_s64le"), CHIRPS_S) == ""
 

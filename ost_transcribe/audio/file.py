@@ -1,5 +1,6 @@
 """A recording in a file: anything with an audio track that FFmpeg can decode."""
 
+import errno
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, groupby
@@ -63,6 +64,10 @@ class FileRecording(Recording):
                 yield
             except av.FFmpegError as error:
                 raise InputError(f"cannot be decoded as audio ({error.strerror})") from None
+            except OSError as error:
+                if error.errno != errno.EINVAL:  # the system's answer to a seek far past the end
+                    raise
+                raise InputError("cannot be decoded as audio (a header is damaged)") from None
 
     def _runs(self) -> Iterator[Run]:
         timeline = Timeline(self.path, self._audio_track)

@@ -21,6 +21,7 @@ _HEADERS = {
     "aiff": rb"FORM....AIF[FC]",
     "asf": re.escape(bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")),
     "avi": rb"RIFF....AVI LIST",
+    "caf": rb"caff\0\x01\0\0desc",
     "flac": rb"fLaC[\0\x80]\0\0\x22",
     "flv": rb"FLV\x01.\0\0\0\x09\0\0\0\0",
     "mp3": rb"ID3[\x02-\x04]\0.[\0-\x7f]{4}[A-Z]{2}[A-Z0-9]",
@@ -34,11 +35,18 @@ _STEPS_WITHIN_A_LINK_S = (-1.0, 600.0)
 
 def find_links(path: Path) -> list[Link]:
     size = path.stat().st_size
-    with Link(path, 0, size).open() as container:
-        form = container.format.name.partition(",")[0]
+    form = _format(Link(path, 0, size))
     places = [0, *_joins(Link(path, 0, size, form))]
     starts = [place for before, place in pairwise(places) if place - before > _SHORTEST_LINK_BYTES]
     return [Link(path, start, end, form) for start, end in pairwise([0, *starts, size])]
+
+
+def _format(whole: Link) -> str:
+    # FFmpeg cannot open joined CAFs: it takes the second's header for a chunk of a huge size.
+    if re.match(_HEADERS["caf"], whole.peek(0, _SHORTEST_LINK_BYTES)):
+        return "caf"
+    with whole.open() as container:
+        return container.format.name.partition(",")[0]
 
 
 def _joins(whole: Link) -> Iterable[int]:

@@ -15,6 +15,9 @@ from ost_transcribe.errors import InputError
 _CODEC_DELAY_S = 0.1
 _PIPED_WAV_BYTES = 0x7FFF_0000  # a recorder that writes to a pipe leaves a huge placeholder
 _MOST_WAV_CHUNKS = 100
+# Writers differ in the order of these codecs' bits and in their steps, and no header says how.
+_G72X_TAGS = {"au": (0x17, 0x19, 0x1A), "w64": (0x14, 0x40), "wav": (0x14, 0x40)}
+_NMS_TAG, _NMS_BLOCK_BYTES = 0x38, (42, 62, 82)  # FFmpeg takes the tag for AMR's
 
 
 class Track:
@@ -27,6 +30,8 @@ class Track:
         stream = tracks[number - 1] if number and tracks else container.streams.best("audio")
         if not isinstance(stream, av.AudioStream) or stream not in tracks:
             raise InputError("has no audio track that can be decoded")
+        if codec := _misread_codec(stream, link):
+            raise InputError(f"its codec, {codec}, cannot be decoded reliably; convert it to PCM")
         self.container, self.link, self.stream = container, link, stream
         start_s = (container.start_time or 0) / av.time_base
         self.origin_s = 0.0 if -_CODEC_DELAY_S < start_s < 0 else start_s
@@ -93,6 +98,17 @@ def _audio_tracks(container: InputContainer) -> list[av.AudioStream]:
     """Return those that have a decoder and any sound: a broadcast can list others."""
     tracks = container.streams.audio
     return [track for track in tracks if track.codec_context and track.codec_context.sample_rate]
+
+
+def _misread_codec(stream: av.AudioStream, link: Link) -> str | None:
+    """Return the name of a codec that FFmpeg turns into the wrong sound without an error."""
+    codec = stream.codec_context
+    if codec.name not in ("amrnb", "g726", "g726le"):
+        return None
+    tag = int.from_bytes(codec.codec_tag.encode(), "little")
+    if tag == _NMS_TAG and codec.block_align in _NMS_BLOCK_BYTES:
+        return "NMS ADPCM"
+    return "G.721 or G.723 ADPCM" if tag in _G72X_TAGS.get(link.format or "", ()) else None
 
 
 def _described(tracks: list[av.AudioStream]) -> str:

@@ -32,7 +32,7 @@ from ost_transcribe.transcription import Transcription
 Progress = Callable[[float, float | None], None]
 """Called with the seconds of sound done, and the total where the file states one."""
 
-_MOST_THREADS = 4  # past this, decoding cannot keep up
+_MOST_THREADS = 3  # past this, decoding and the spectra cannot keep up
 
 
 def transcribe(

@@ -52,7 +52,8 @@ def as_floating_point(samples: np.ndarray) -> np.ndarray:
         return samples
     # Python's own integers arrive as int64, and are almost always 16-bit samples.
     full_scale = 2.0 ** (15 if samples.itemsize == 8 else 8 * samples.itemsize - 1)
-    return samples.astype(np.float32) / full_scale - (samples.dtype.kind == "u")
+    scaled = np.multiply(samples, 1 / full_scale, dtype=np.float32)
+    return scaled - 1 if samples.dtype.kind == "u" else scaled
 
 
 class Downmixer:
@@ -66,7 +67,7 @@ class Downmixer:
         """Return the mono mix of the next (channels, samples)."""
         if len(samples) == 1:
             return samples[0]
-        sparse = samples[:, ::17].astype(float)
+        sparse = samples[:, ::17].astype(float, order="C")  # interleaved ones sum slowly
         sparse -= sparse.mean(axis=1, keepdims=True)
         self._covariance += sparse @ sparse.T
         power = self._covariance.diagonal()

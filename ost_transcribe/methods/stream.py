@@ -46,7 +46,7 @@ class ActivationStream:
         self._context: list[Floats] = []
         self._finished_context_frames = 0
         self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
-        self._most_pending = 2 * threads
+        self._most_pending = threads + 1
         self._pending: deque[Future[Activations]] = deque()
 
     @property

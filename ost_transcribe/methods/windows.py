@@ -1,7 +1,6 @@
 """Views of (frames, columns) arrays from a little earlier, later, higher or lower."""
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from ost_transcribe.arrays import Floats
 
@@ -11,12 +10,14 @@ def shifted(values: Floats, steps: range) -> Floats:
     frames = np.arange(steps[0], len(values) + steps[-1])
     padded = values.take(frames, axis=0, mode="clip")
     strides = (steps.step * padded.strides[0], *padded.strides)
-    return as_strided(padded, (len(steps), *values.shape), strides, writeable=False)
+    padded.flags.writeable = False
+    # Live input calls this hundreds of times a second, and `as_strided` is several times slower.
+    return np.ndarray((len(steps), *values.shape), padded.dtype, padded.data, 0, strides)
 
 
 def moved_up(values: np.ndarray, columns: int) -> np.ndarray:
     """Return `values` moved up by some columns, or down, with zeros moved in."""
-    moved = np.zeros_like(values)
+    moved = np.zeros(values.shape, values.dtype)
     if columns > 0:
         moved[:, columns:] = values[:, :-columns]
     else:

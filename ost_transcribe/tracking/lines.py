@@ -47,7 +47,7 @@ def track_line(
     for n, row in zip(heard, _likeliest_rows(support, weight).tolist(), strict=True):
         held = spans[n]
         own = salience[held] * (np.abs(rows[held] - row) <= RIVAL_ROWS)
-        pitches = LOWEST_PITCH + rows[held] + deviation[held].astype(np.float32)
+        pitches = deviation[held].astype(np.float32) + (LOWEST_PITCH + rows[held])
         notes.append(
             TrackedNote(
                 pitch=_weighted_median(pitches.ravel(), own.ravel() ** 2),

@@ -103,7 +103,7 @@ class NoteTracker:
             if name not in self._recent:
                 self._recent[name] = np.zeros((kept, *activations[name].shape[1:]), np.float32)
             window[name] = np.concatenate([self._recent[name], activations[name]])
-            self._recent[name] = window[name][-kept:]
+            self._recent[name] = window[name][-kept:].copy()  # a view would hold the block
         return window
 
     def _release_times_s(self, key: Floats | None, new: slice) -> Floats:

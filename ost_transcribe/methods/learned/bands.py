@@ -1,6 +1,7 @@
 """The network's view of sound and of a dictionary: bands a third of a semitone apart."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -56,7 +57,11 @@ class FrontEnd:
 
     def peaks_db(self, bands: Floats) -> Floats:
         """Return each frame's strongest partial."""
-        return decibels(bands[:, 0, self.band_pitches >= _LOWEST_LEVEL_PITCH].max(axis=1))
+        return decibels(bands[:, 0, self._lowest_level_band :].max(axis=1))
+
+    @cached_property
+    def _lowest_level_band(self) -> int:
+        return int(np.searchsorted(self.band_pitches, _LOWEST_LEVEL_PITCH))
 
 
 class BandAnalyser:
@@ -77,7 +82,7 @@ class BandAnalyser:
             power = magnitude_spectra(frames, window_samples=window_samples, fft_size=fft_size)
             power *= power
             for band_range, bin_range, weights in self._filters[index]:
-                bands[:, index, band_range] = power[:, bin_range] @ weights
+                np.matmul(power[:, bin_range], weights, out=bands[:, index, band_range])
         return np.sqrt(bands, out=bands)
 
 

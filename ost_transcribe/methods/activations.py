@@ -46,3 +46,6 @@ class Method(Protocol):
 
     def activate(self, spectra: Floats, level_db: Floats, a4_hz: float) -> Activations:
         """Return the activations of a stretch of frames. Threads may call this at the same time."""
+
+    def free_memory(self) -> None:
+        """Give back what `activate` has kept to work in."""

@@ -79,6 +79,7 @@ class ActivationStream:
             yield self._pending.popleft().result()
         if self._pool:
             self._pool.shutdown()
+            self._method.free_memory()  # each thread took its own, and the parts need the room
 
     def _take_block(self, most_frames: int) -> None:
         frames = split_frames(self._samples)[:most_frames]

@@ -5,15 +5,16 @@ from functools import lru_cache
 import numpy as np
 
 from ost_transcribe.arrays import Floats
-from ost_transcribe.audio.spectrum import decibels
+from ost_transcribe.audio.spectrum import FRAME_SAMPLES, decibels
 from ost_transcribe.methods.activations import Activations
 from ost_transcribe.methods.dictionary import Dictionary
 from ost_transcribe.methods.learned.bands import BandAnalyser, FrontEnd, transport_kernel
 from ost_transcribe.methods.learned.model import Model
 from ost_transcribe.methods.windows import shifted
-from ost_transcribe.music.pitch import PITCH_COUNT
+from ost_transcribe.music.pitch import PITCH_COUNT, STANDARD_A4_HZ
 
 _SUM_OVER_MEAN_DB = 6.0
+_FEWEST_FRAMES = 4
 
 
 class LearnedMethod:
@@ -42,6 +43,11 @@ class LearnedMethod:
             activations[name] = np.zeros((len(spectra), PITCH_COUNT, *values.shape[2:]), np.float32)
             activations[name][:, rows] = values
         return activations
+
+    def free_memory(self) -> None:
+        """onnxruntime does that only after a run, so this is one on a moment of silence."""
+        bands, peaks_db = self.analyse(np.zeros((_FEWEST_FRAMES, FRAME_SAMPLES)), STANDARD_A4_HZ)
+        self._model.run(self._head_name, bands, peaks_db, self._kernel, frees=True)
 
 
 _kernel = lru_cache(maxsize=4)(transport_kernel)

@@ -14,7 +14,7 @@ from ost_transcribe.audio.spectrum import HOP_SAMPLES, SAMPLE_RATE_HZ
 from ost_transcribe.errors import InputError, blame
 from ost_transcribe.methods.activations import Activations, Thresholds
 from ost_transcribe.methods.learned.bands import FrontEnd
-from ost_transcribe.methods.learned.runtime import open_session
+from ost_transcribe.methods.learned.runtime import freeing_memory, open_session
 
 METADATA_KEY = "ost-transcribe"
 IS_FINAL_INPUT = "is_final"
@@ -65,17 +65,18 @@ class Model:
         self._output_names = [output.name for output in self._session.get_outputs()]
 
     def run(
-        self, head: str, bands: Floats, level_db: Floats, kernel: Floats
+        self, head: str, bands: Floats, level_db: Floats, kernel: Floats, *, frees: bool = False
     ) -> tuple[Integers, Activations, Activations]:
         """Return the rows of the pitches that may sound, their activations, and the stream's.
 
         The file names its outputs `head/rows/name` or `head/stream/name`, and has time last.
+        A run that `frees` gives back the working memory of all the runs before it.
         """
         names = [name for name in self._output_names if name.partition("/")[0] == head]
         inputs = {"bands": bands, "level_db": level_db, "kernel": kernel}
         if IS_FINAL_INPUT in self._input_names:  # version 1 always runs both heads
             inputs[IS_FINAL_INPUT] = np.array(head == "final")
-        rows, *values = self._session.run(["rows", *names], inputs)
+        rows, *values = self._session.run(["rows", *names], inputs, freeing_memory() if frees else None)
         if names == [head]:  # version 1 has a single (rows, frames, 4) output for each head
             names = [f"{head}/rows/{name}" for name in _VERSION_1_ACTIVATIONS]
             values = list(np.moveaxis(values[0], -1, 0))

@@ -16,3 +16,10 @@ def open_session(contents: bytes) -> onnxruntime.InferenceSession:
     options.enable_mem_pattern = False  # it costs each thread 30 MB, and saves no time
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(contents, options, ["CPUExecutionProvider"])
+
+
+def freeing_memory() -> onnxruntime.RunOptions:
+    """Return the options of a run after which the session gives back its working memory."""
+    options = onnxruntime.RunOptions()
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    return options

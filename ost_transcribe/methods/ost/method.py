@@ -54,3 +54,6 @@ class OstMethod:
         }
         padding = (0, 0), (self._rows.start, PITCH_COUNT - self._rows.stop)
         return {name: np.pad(values, padding).astype(np.float32) for name, values in named.items()}
+
+    def free_memory(self) -> None:
+        pass

@@ -16,6 +16,8 @@ T = TypeVar("T")
 _DESCRIPTORS_PER_WORKER = 10
 _OTHER_DESCRIPTORS = 32
 _MACOS_MOST_DESCRIPTORS = 10_240  # though it states no limit
+# Left alone, glibc gives a worker's arrays back after each file, and faults them in for the next.
+_KEEPING_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
 class LocalWorkers(Executor):
@@ -66,6 +68,8 @@ def _most_workers() -> int:
 
 
 def _start_pool() -> ProcessPoolExecutor:
+    for name, value in _KEEPING_MEMORY.items():
+        os.environ.setdefault(name, value)
     # Forking is unsafe beside threads, and Windows cannot fork.
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _become_worker)
 

@@ -4,7 +4,6 @@ import hashlib
 import stat
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,6 +31,8 @@ def file_digest(path: Path) -> str:
 @cache
 def program_digest() -> str:
     """Return a digest of the version and of every model that ships with it."""
+    from importlib.metadata import version  # slow to import, and `transcribe` has no use for it
+
     files = Path(__file__).parents[1].rglob("*")
     # An installed package holds the dictionaries too, which count among the options.
     models = [f for f in files if f.suffix in _MODEL_SUFFIXES and f.parent.name != "dictionaries"]

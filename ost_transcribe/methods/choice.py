@@ -5,8 +5,6 @@ from ost_transcribe.methods.activations import Method
 from ost_transcribe.methods.dictionary import Dictionary
 from ost_transcribe.methods.learned.method import LearnedMethod
 from ost_transcribe.methods.learned.model import load_model
-from ost_transcribe.methods.ost.method import OstMethod
-from ost_transcribe.methods.ost.recipes import recipe_for
 from ost_transcribe.music.pitch import pitch_name
 from ost_transcribe.settings import Settings
 
@@ -14,6 +12,9 @@ from ost_transcribe.settings import Settings
 def make_method(settings: Settings, dictionary: Dictionary, *, live: bool = False) -> Method:
     if settings.method == "learned":
         return LearnedMethod(load_model(settings.model), dictionary, "early" if live else "final")
+    from ost_transcribe.methods.ost.method import OstMethod
+    from ost_transcribe.methods.ost.recipes import recipe_for
+
     # Pitches outside the user's range still take their mass, or it would pass for other notes.
     wanted = pitch_range(settings, dictionary)
     lowest, highest = min(wanted[0], dictionary.min_pitch), max(wanted[-1], dictionary.max_pitch)

@@ -76,7 +76,9 @@ class Model:
         inputs = {"bands": bands, "level_db": level_db, "kernel": kernel}
         if IS_FINAL_INPUT in self._input_names:  # version 1 always runs both heads
             inputs[IS_FINAL_INPUT] = np.array(head == "final")
-        rows, *values = self._session.run(["rows", *names], inputs, freeing_memory() if frees else None)
+        rows, *values = self._session.run(
+            ["rows", *names], inputs, freeing_memory() if frees else None
+        )
         if names == [head]:  # version 1 has a single (rows, frames, 4) output for each head
             names = [f"{head}/rows/{name}" for name in _VERSION_1_ACTIVATIONS]
             values = list(np.moveaxis(values[0], -1, 0))

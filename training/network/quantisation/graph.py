@@ -41,6 +41,7 @@ class _Rewriter:
         self.constants = {tensor.name: tensor for tensor in graph.initializer}
         self._statistics, self._scales, self._exact = statistics, Scales(graph, statistics), exact
         self._makers = {name: node for node in graph.node for name in node.output}
+        self._names: dict[bytes, str] = {}
         self._floats: set[str] = set()
         self._bytes: dict[str, _Bytes] = {}
 
@@ -156,9 +157,11 @@ class _Rewriter:
         return [self._constant(scale, np.float32), self._constant(zero, np.uint8)]
 
     def _constant(self, values: Any, dtype: type) -> str:
-        name = f"c{len(self.constants)}"
-        self.constants[name] = onnx.numpy_helper.from_array(np.asarray(values).astype(dtype), name)
-        return name
+        """Equal ones are stored once: each costs time whenever the file is opened."""
+        tensor = onnx.numpy_helper.from_array(np.asarray(values).astype(dtype))
+        tensor.name = self._names.setdefault(tensor.SerializeToString(), f"c{len(self.constants)}")
+        self.constants[tensor.name] = tensor
+        return tensor.name
 
     def _add(
         self, kind: str, inputs: Sequence[str], output: str, like: onnx.NodeProto | None = None

@@ -141,11 +141,13 @@ class Gather(nn.Module):
         """Shapes: by_pitch (clips, pitches, channels, time) and rows (clips, rows)."""
         if self._below or self._above:
             by_pitch = functional.pad(by_pitch, (0, 0, 0, 0, self._below, self._above))
-        clips, pitches, channels, frames = by_pitch.shape
-        firsts = pitches * torch.arange(clips, device=rows.device)[:, None]
-        index = (rows + firsts)[..., None] + self.shifts
-        taken = by_pitch.flatten(0, 1).index_select(0, index.flatten())
-        return taken.reshape(-1, self.count * channels, 1, frames)
+        # Plain integers become constants in the exported graph, and sizes become dozens of nodes.
+        clips, pitches, channels = map(int, by_pitch.shape[:3])
+        firsts = pitches * torch.arange(clips, device=rows.device)[:, None, None]
+        index = rows[..., None] + (firsts + self.shifts)
+        flat = by_pitch.reshape(clips * pitches, channels, -1)
+        taken = flat.index_select(0, index.reshape(-1))
+        return taken.reshape(-1, self.count * channels, 1, by_pitch.shape[3])
 
 
 def spread(features: Tensor, rows: Tensor) -> Tensor:
@@ -173,17 +175,19 @@ class Transport(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.log_noise = nn.Parameter(torch.tensor(-4.0))
+        self.own_row = Gather(0)
 
-    def forward(self, mass: Tensor, kernel: Tensor, weights: Tensor) -> Tensor:
-        """Return the (clips, pitches, groups, time) mass on offer to a weight of 1.
+    def forward(self, mass: Tensor, kernel: Tensor, weights: Tensor, rows: Tensor) -> Tensor:
+        """Return each chosen row's mass on offer to a weight of 1, with a channel for each group.
 
         Shapes: mass (clips, bands, time), kernel (clips, groups, pitches, bands), and weights
         (clips, pitches, time) or, with one for each group, (clips, groups * pitches, time).
         """
         claiming = kernel.sum(1) if weights.shape[1] == PITCH_COUNT else kernel.flatten(1, 2)
         claims = claiming.transpose(1, 2) @ weights + self.log_noise.exp()
-        offered = kernel.transpose(1, 2).flatten(1, 2) @ (mass / claims)
-        return offered.reshape(mass.shape[0], PITCH_COUNT, len(PARTIAL_GROUPS), -1)
+        clips, bands = map(int, mass.shape[:2])
+        chosen = self.own_row(kernel.transpose(1, 2), rows).reshape(clips, -1, bands)
+        return (chosen @ (mass / claims)).reshape(-1, len(PARTIAL_GROUPS), 1, mass.shape[2])
 
 
 class InstrumentTransport(nn.Module):
@@ -191,12 +195,12 @@ class InstrumentTransport(nn.Module):
 
     def __init__(self, instruments: int, width: int) -> None:
         super().__init__()
-        self.transport, self.own_row = Transport(), Gather(0)
+        self.transport = Transport()
         self.log_gains = nn.Parameter(0.5 * torch.randn(instruments, len(PARTIAL_GROUPS)))
         self.to_rows = nn.Conv2d(instruments, width, 1)
 
     def forward(self, mass: Tensor, kernel: Tensor, chances: Tensor, rows: Tensor) -> Tensor:
         gains = self.log_gains.exp()
         weights = torch.einsum("cpit,ig->cgpt", spread(chances, rows), gains).flatten(1, 2)
-        offered = self.own_row(self.transport(mass, kernel, weights), rows)
+        offered = self.transport(mass, kernel, weights, rows)
         return self.to_rows(compress(chances * torch.einsum("rgot,ig->riot", offered, gains)))

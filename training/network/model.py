@@ -171,9 +171,7 @@ class Network(nn.Module):
 
     def _describe(self, proposal: Proposal, rows: Tensor) -> Tensor:
         """Return each row's own features, the mass that it got, its relatives and its timbre."""
-        offered = self.own_row(
-            self.transport(proposal.mass, proposal.kernel, proposal.weights), rows
-        )
+        offered = self.transport(proposal.mass, proposal.kernel, proposal.weights, rows)
         # What is on offer at a fixed price shows a note that the proposal doubted.
         weights = self.own_row(proposal.weights[:, :, None], rows)
         received = compress(torch.cat([offered * weights, offered * 0.1], 1))

@@ -37,9 +37,9 @@ def even_out_keys(notes: list[TrackedNote], thresholds: Thresholds) -> None:
     keys, key_of_note, counts = np.unique(pitches, return_inverse=True, return_counts=True)
     sums_db = np.bincount(key_of_note, accents_db)
     near = np.exp(-0.5 * ((keys[:, None] - keys) / thresholds["evening_semitones"]) ** 2)
-    # A key that is seldom played may just have been played hard.
-    excess_db = (sums_db - counts * (near @ sums_db) / (near @ counts)) / (
-        counts + thresholds["evening_notes"]
-    )
-    for note, key in zip(notes, key_of_note.tolist(), strict=True):
-        note.loudness_db -= float(excess_db[key])
+    # Only a key's other notes count: this one may just have been played hard.
+    others, usual_db = counts[key_of_note] - 1, (near @ sums_db / (near @ counts))[key_of_note]
+    excess_db = sums_db[key_of_note] - accents_db - others * usual_db
+    excess_db /= others + thresholds["evening_notes"]
+    for note, excess in zip(notes, excess_db.tolist(), strict=True):
+        note.loudness_db -= excess

@@ -112,7 +112,7 @@ def _rubato(
     slowing = amount(0.16) * chance.wander(beats, chance.between(5, 25) / beat_s)
     slowing += amount(0.14) * chance.wander(beats, chance.between(1, 4) / beat_s)
     slowing += amount(0.06) * chance.standard_t(4, beats)
-    slowing += amount(0.1) * _passages(np.arange(beats), chance)
+    slowing += amount(0.1) * _passages(np.arange(beats, dtype=float), chance)
     phrase = bar * chance.one_of((2, 4, 4, 8))
     through = (np.arange(beats) + chance.whole(0, phrase)) % phrase / (phrase - 1)
     slowing += amount(0.4) * through**6 * chance.random(beats // phrase + 1).repeat(phrase)[:beats]
@@ -168,8 +168,8 @@ def _held_s(notes: Floats, lengths_s: Floats, chance: Chance) -> Floats:
     kinds = 2 * np.log2(notes[:, LENGTH] + 0.1).round().astype(int) + upper
     touch = chance.normal(0, 0.6, 32)[kinds] + 0.7 * _passages(starts, chance)
     touch += 0.4 * _shared_noise(starts, chance) + chance.normal(0, 0.25, count)
-    held = chance.weighted({1.1: 3, 0.95: 3, 0.8: 2, 0.6: 1})
-    held *= np.exp(chance.normal(0, chance.uniform(0.05, 0.3), count))
+    legato = chance.weighted({1.1: 3, 0.95: 3, 0.8: 2, 0.6: 1})
+    held = legato * np.exp(chance.normal(0, chance.uniform(0.05, 0.3), count))
     held_s = np.minimum(lengths_s * held, lengths_s + 0.1) + chance.normal(0, 0.02, count)
     short = (touch > chance.normal(0.4, 0.9)) & (lengths_s < chance.between(0.3, 1.3))
     short |= (notes[:, MARK] == STACCATO) & (chance.random(count) < 0.85)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -24,7 +24,7 @@ def search(start: P, ranges: Ranges, merit: Callable[[P], float], rounds: int = 
 
     The first steps are a quarter of each range, on a logarithmic scale.
     """
-    best, measured = start, cache(merit)
+    best, measured = start, cast(Callable[[P], float], cache(merit))
     for turn in range(rounds):
         for name, (low, high) in ranges.items():
             factor = (high / low) ** (0.25 / 2**turn)

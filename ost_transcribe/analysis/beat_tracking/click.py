@@ -56,9 +56,9 @@ def _period_s(evidence: Evidence, rough_s: float) -> float:
     while True:
         inside = np.abs(times_s) <= max(span_s / 2, np.abs(times_s).min())
         periods_s = period_s * (1 + np.linspace(-reach, reach, _TRIED_PERIODS))
-        waves = np.exp(2j * np.pi * times_s[inside] / periods_s[:, None])
-        strengths = np.abs(waves @ phasors[inside, 0]) + np.abs(waves**2 @ phasors[inside, 1])
-        period_s = periods_s[strengths.argmax()]
+        waves = (np.exp(2j * np.pi * times_s[inside] / tried_s) for tried_s in periods_s)
+        once, twice = phasors[inside].T
+        period_s = periods_s[np.argmax([abs(wave @ once) + abs(wave**2 @ twice) for wave in waves])]
         if inside.all():
             return float(period_s)
         span_s, reach = span_s * _ZOOM, reach / _ZOOM

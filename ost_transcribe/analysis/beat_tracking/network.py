@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 MODEL = Path(__file__).with_name("beats.onnx")
-_STRETCH_GROUPS, _MARGIN_GROUPS = 1024, 48
+_STRETCH_GROUPS, _MARGIN_GROUPS = 512, 48
 
 
 class Activations(NamedTuple):

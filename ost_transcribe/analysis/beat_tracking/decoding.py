@@ -52,8 +52,10 @@ def decode(evidence: Evidence, parameters: Parameters, downbeat: int | None = No
     costs = parameters.change_cost * np.log1p(changes**2)
     uncovered = np.cumsum(np.maximum(odds, 0) + parameters.uncovered_cost * evidence.weights)
     opening = np.repeat(-np.append(0, uncovered)[possible, None], evidence.bar, axis=1)
-    in_first_beat = evidence.times_s - evidence.times_s[0] < _PICKUP_BEATS * evidence.periods_s[0]
-    opening[in_first_beat[possible], 0] += parameters.opening_bonus
+    lead_in = (evidence.times_s[possible] - evidence.times_s[0]) / evidence.periods_s[0]
+    opening[lead_in < _PICKUP_BEATS, 0] += parameters.opening_bonus
+    after_rest = (lead_in > 1 - _PICKUP_BEATS) & (lead_in < _PICKUP_BEATS)
+    opening[after_rest, 1 % evidence.bar] += parameters.opening_bonus
     ending = (uncovered - uncovered[-1] + np.minimum(odds, 0))[possible, None] + counts[possible]
     return _best_path(evidence.times_s[possible], steps, costs[..., None], opening, ending)
 

@@ -24,7 +24,7 @@ class Parameters:
     least_rubato: float
     uncovered_cost: float
     opening_bonus: float
-    """For a first beat that starts a bar, as most do."""
+    """For music that starts within a beat of a bar line, as most does."""
     click_rubato: float
     click_margin: float
     """Beats that follow the player always fit a little better, as they bend to each late note."""

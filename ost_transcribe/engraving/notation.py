@@ -1,5 +1,6 @@
 """What stands on the page. Times are in ticks of the `Timeline`."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 
 from ost_transcribe.music.chord import Chord
@@ -83,18 +84,26 @@ class Bar:
 class Mark:
     tick: int
     kind: str
-    """`dynamics`, `pedal` or `octave-shift`."""
+    """`dynamics`, `pedal`, `octave-shift`, or `clef` for a change inside a bar."""
     value: str
-    """MusicXML's word for it, such as `mf` or `start`."""
+    """MusicXML's word for it, such as `mf` or `start`, or the name of the clef."""
 
 
 @dataclass(frozen=True)
 class Staff:
     clefs: list[str]
-    """For each bar."""
+    """The one that each bar opens in."""
     voices: list[list[list[Symbol]]]
     """For each bar, one or two voices that fill it, the upper one first."""
     marks: list[Mark] = field(default_factory=list)
+    """In order of time."""
+
+    def closing_clef(self, index: int, bar: Bar) -> str:
+        edges = (
+            bisect_left(self.marks, t, key=lambda mark: mark.tick) for t in (bar.start, bar.end)
+        )
+        changes = [mark.value for mark in self.marks[slice(*edges)] if mark.kind == "clef"]
+        return changes[-1] if changes else self.clefs[index]
 
 
 @dataclass(frozen=True)

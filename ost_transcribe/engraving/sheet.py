@@ -6,7 +6,7 @@ from itertools import takewhile
 import numpy as np
 
 from ost_transcribe.engraving.beams import add_beams
-from ost_transcribe.engraving.clefs import OCTAVE_ABOVE_TREBLE, choose_clefs, octave_marks
+from ost_transcribe.engraving.clefs import OCTAVE_ABOVE_TREBLE, choose_clefs
 from ost_transcribe.engraving.lead_sheet import tune_of
 from ost_transcribe.engraving.notation import Bar, Event, Sheet, Staff, Symbol, WrittenPart
 from ost_transcribe.engraving.parameters import FITTED, Parameters
@@ -137,9 +137,10 @@ def _written_part(
         allowed = instrument.clefs[::-1] if number else instrument.clefs
         if "bass" in allowed and number == 0:
             allowed = (*allowed, OCTAVE_ABOVE_TREBLE)
-        clefs = choose_clefs(voices, allowed, at_home=len(staves) == 2, fixed=instrument == VOICE)
-        marks = sorted(lines.marks + octave_marks(clefs, bars, voices), key=lambda mark: mark.tick)
-        clefs = ["treble" if clef == OCTAVE_ABOVE_TREBLE else clef for clef in clefs]
+        clefs, changes = choose_clefs(
+            bars, voices, allowed, at_home=len(staves) == 2, fixed=instrument == VOICE
+        )
+        marks = sorted(lines.marks + changes, key=lambda mark: mark.tick)
         written.append(Staff(clefs, voices, marks))
     if part.open_strings and len(staves) == 1 and instrument.open_strings:
         fretted = [_fretted(voice) for voice in staves[0].voices]

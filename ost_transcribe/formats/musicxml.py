@@ -129,12 +129,16 @@ def _directions(
 ) -> dict[int, list[tuple[int, str]]]:
     """Return each bar's marks and chord symbols, after their ticks."""
     starts = [bar.start for bar in sheet.bars]
-    placed = [(m.tick, _closes(m), mark(m, number)) for m in staff.marks]
+    placed = [(m.tick, _closes(m), _element(m, number)) for m in staff.marks]
     placed += [(tick, False, harmony(chord)) for tick, chord in sheet.chords if on_top]
     by_bar = defaultdict(list)
     for tick, closes, element in sorted(placed, key=lambda item: item[0]):
         by_bar[bisect_right(starts, tick - closes) - 1].append((tick, element))
     return by_bar
+
+
+def _element(each: Mark, staff: int) -> str:
+    return tag("attributes", _clef(each.value, staff)) if each.kind == "clef" else mark(each, staff)
 
 
 def _closes(each: Mark) -> bool:
@@ -155,7 +159,7 @@ def _attributes(sheet: Sheet, written: WrittenPart, index: int) -> str:
     if not before and len(written.staves) > 1:
         contents.append(tag("staves", len(written.staves)))
     for number, staff in enumerate(written.staves, 1):
-        if not before or staff.clefs[index] != staff.clefs[index - 1]:
+        if not before or staff.clefs[index] != staff.closing_clef(index - 1, before):
             contents.append(_clef(staff.clefs[index], number))
     if not before and written.staves[-1].clefs[0] == TABLATURE:
         contents.append(_strings(written.part, len(written.staves)))

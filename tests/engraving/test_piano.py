@@ -80,6 +80,13 @@ def test_the_left_hand_changes_clef_where_it_climbs():
     assert found == [(["1"], "F"), (["5"], "G")]
 
 
+def test_a_clef_changes_inside_a_bar_and_is_not_repeated_at_the_next():
+    bass = line("C2 G2 E3 G2 " * 2 + "C2 G2 G4 C5 " + "E4 G4 C5 G4 " * 2)
+    piece = piece_of(played(bass + line("E5:2 G5:2 " * 2 + "E6:2 G6:2 " * 3)))
+    clefs = score_of(piece).parts[1].flatten()["Clef"]
+    assert [(clef.offset, clef.sign) for clef in clefs] == [(0, "F"), (10, "G")]
+
+
 def test_a_lone_tune_on_a_piano_has_two_staves():
     assert [len(written(s)) for s in score_of(piece_of(played(TUNE))).parts] == [len(TUNE), 0]
 

@@ -16,6 +16,8 @@ from ost_transcribe.engraving.style import Style
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 
 UNTIMED = -1
+# Low, as it is asked only where the other voice has a gap that the note would fill.
+_LEAST_TWO_STEMS_CHANCE = 0.15
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class TimedNotes:
     """In ticks, or `UNTIMED` for grace notes and the extra notes of ornaments."""
     ends: Integers
     in_lower_voice: Booleans
+    two_stems: Booleans
+    """Which notes may belong to both voices."""
 
 
 def time_notes(
@@ -36,6 +40,7 @@ def time_notes(
     roles = guesses.role.argmax(axis=1)
     ornaments = find_ornaments(played, np.where(bool(style.looseness or on_grid), PLAIN, roles))
     timed = ornaments.timed
+    two_stems = np.exp(guesses.two_stems[:, 1]) > _LEAST_TWO_STEMS_CHANCE
     notes, guesses = played[timed], guesses[timed]
     looseness = rhythm.EXACT if on_grid else style.looseness
     if looseness:
@@ -54,7 +59,7 @@ def time_notes(
         ends[timed], lower[timed] = voices.learned_ends(
             onsets, split, guesses, timeline, style.parameters
         )
-    return TimedNotes(played, ornaments, starts, ends, lower)
+    return TimedNotes(played, ornaments, starts, ends, lower, two_stems)
 
 
 def voices_of(
@@ -70,7 +75,27 @@ def voices_of(
         found.append([_event(chord, notes, heads, style) for chord in chords])
         if not (style.looseness or style.simplified):
             add_touch(found[-1], chords, notes.played, timeline)
-    return found
+    upper, lower = found
+    shared = {(int(notes.starts[i]), heads[i]) for i in np.flatnonzero(notes.two_stems)}
+    return [_with_shared_notes(upper, lower, shared), _with_shared_notes(lower, upper, shared)]
+
+
+def _with_shared_notes(
+    voice: list[Event], other: list[Event], shared: set[tuple[int, Head]]
+) -> list[Event]:
+    """Open a figure with the note that the other voice holds, where it would open with a rest."""
+    holding = {event.start: event for event in other}
+    events: list[Event] = []
+    for event in voice:
+        start = 2 * event.start - event.end
+        held = holding.get(start)
+        free = not events or events[-1].end <= start
+        within_beat = start // TICKS_PER_BEAT == event.start // TICKS_PER_BEAT
+        if held and free and within_beat and held.end > event.start:
+            heads = [head for head in held.heads if (start, head) in shared]
+            events += [Event(start, event.start, heads)] * (len(heads) == 1)
+        events.append(event)
+    return events
 
 
 def _event(chord: list[int], notes: TimedNotes, heads: list[Head], style: Style) -> Event:

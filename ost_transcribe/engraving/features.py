@@ -23,6 +23,12 @@ def note_features(played: Performance, timeline: Timeline, sharps: Integers) -> 
     return np.array(columns, np.float32).T
 
 
+def note_places(played: Performance, timeline: Timeline) -> Floats:
+    """Return (notes, 2): the octaves and the beats by which attention measures distances."""
+    beats = timeline.beats(played.onsets_s)
+    return np.array([played.pitches / 12 - 5, beats - beats[0]], np.float32).T
+
+
 def _pitch_features(played: Performance, sharps: Integers) -> list[Floats | Booleans]:
     pitches = played.pitches
     steps = np.diff(pitches, prepend=pitches[0])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ost_transcribe.arrays import Booleans, Floats, Integers
-from ost_transcribe.engraving.features import note_features
+from ost_transcribe.engraving.features import note_features, note_places
 from ost_transcribe.engraving.performance import Performance
 from ost_transcribe.engraving.timeline import TICKS_PER_BEAT, Timeline
 from ost_transcribe.methods.learned.runtime import open_session
@@ -35,10 +35,11 @@ CLASS_COUNTS = {
     "length": len(LENGTHS),
     "legato": 2,
     "spelling": 3,
+    "two_stems": 2,
 }
 OUTPUT_SIZES = (1 + LINKS, 1 + LINKS, *CLASS_COUNTS.values())
 
-_BLOCK_NOTES = 1024
+_BLOCK_NOTES = 256
 _CONTEXT_NOTES = 64
 
 
@@ -62,6 +63,8 @@ class Guesses:
     """Whether it lasts until the next note of its voice."""
     spelling: Floats
     """Twelve fifths flatter than `spelling.usual_fifths`, the same, or twelve sharper."""
+    two_stems: Floats
+    """Whether it is also a shorter note of its staff's other voice."""
 
     @classmethod
     def of_logits(cls, logits: Floats) -> Self:
@@ -78,7 +81,8 @@ def guess_notation(played: Performance, timeline: Timeline, sharps: Integers) ->
         lead = min(start, _CONTEXT_NOTES)
         seen = slice(start - lead, start + _BLOCK_NOTES + _CONTEXT_NOTES)
         features = note_features(played[seen], timeline, sharps[seen])
-        (block,) = _session().run(None, {"features": features[None]})
+        places = note_places(played[seen], timeline)
+        (block,) = _session().run(None, {"features": features[None], "places": places[None]})
         logits[start : start + _BLOCK_NOTES] = block[0, lead : lead + _BLOCK_NOTES]
     return Guesses.of_logits(logits)
 

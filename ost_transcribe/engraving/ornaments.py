@@ -1,4 +1,4 @@
-"""Notes that take no written time: grace notes, and the extra notes of trills and mordents."""
+"""Notes that take no written time: grace notes, and the extra notes of trills and the like."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -44,6 +44,10 @@ def find_ornaments(played: Performance, roles: Integers) -> Ornaments:
             timed[index] = False
         main = index if timed[index] else main
         following_s = played.onsets_s[index]
+    for main, sign in signs.items():
+        steps = (played.pitches[graces[main]] - played.pitches[main]).tolist()
+        if sign == "mordent" and steps in ([1], [2]):  # a mordent that is entered from above
+            signs[main], graces[main] = "turn", []
     return Ornaments(dict(graces), signs, timed)
 
 

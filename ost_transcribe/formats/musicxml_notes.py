@@ -13,6 +13,7 @@ _SIGN_GROUPS = {
     "trill-mark": "ornaments",
     "mordent": "ornaments",
     "inverted-mordent": "ornaments",
+    "turn": "ornaments",
     "staccato": "articulations",
 }
 

@@ -39,6 +39,14 @@ def test_a_held_line_and_a_moving_one_share_a_staff_as_two_voices():
     assert not upper["Chord"]
 
 
+def test_a_held_bass_that_opens_a_figure_has_two_stems_in_place_of_a_rest():
+    figure = line("C3 E3 G3 E3 B2 D3 G3 D3 " * 8, QUARTER)
+    basses = line("C3 B2 " * 8)
+    between = [row for row in figure if row[0] % 1]
+    _, lower = score_of(piece_of(played(TUNE + basses + between, held=0.98))).parts
+    assert written(lower) == sorted(figure + basses)
+
+
 def test_lengths_come_from_the_keys_and_the_pedal_is_marked():
     bar_s = 4 * BEAT_S
     notes = [
@@ -63,6 +71,14 @@ def test_a_grace_note_and_a_trill_take_no_written_time():
     assert written(score_of(piece).parts[0]) == TUNE
     assert xml_of(piece).xpath("//note[grace]//step/text()") == ["B"]
     assert xml_of(piece).xpath("//note[.//trill-mark]//step/text()") == ["F"]
+
+
+def test_four_quick_notes_around_a_long_one_are_a_turn():
+    turn = line("B5 A5 G5 A5:13/8", Fraction(1, 8), start=8)
+    plain = [row for row in TUNE if row[0] != 8]
+    piece = piece_of(played(plain + turn + moved(ALBERTI, -12), jitter_s=0.005))
+    assert written(score_of(piece).parts[0]) == TUNE
+    assert xml_of(piece).xpath("//note[grace or .//turn]//step/text()") == ["A"]
 
 
 def test_dynamics_mark_only_the_changes():

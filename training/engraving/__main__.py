@@ -6,12 +6,11 @@ from pathlib import Path
 import ost_transcribe
 from ost_transcribe.engraving.parameters import PARAMETERS_FILE
 from training.bars.search import save_parameters
-from training.chance import Chance
 from training.engraving.corpus import load_corpus
-from training.engraving.examples import Examples
+from training.engraving.export import export
 from training.engraving.fit import fit_parameters
 from training.engraving.keys import fit_keys
-from training.engraving.notation import export, train
+from training.engraving.notation import train
 
 _PACKAGE = Path(ost_transcribe.__file__).parent
 
@@ -20,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training.engraving", description=__doc__)
     parser.add_argument("what", choices=("keys", "notation", "parameters"))
     parser.add_argument("work", type=Path, help="where the scores are cloned and cached")
-    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--rate", type=float, default=0.006)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
@@ -31,9 +30,7 @@ def main() -> None:
     if args.what == "keys":
         fit_keys(training, validation, _PACKAGE / "analysis" / "keys.npz")
         return
-    examples = Examples(training, Chance(args.seed))
-    checkpoint = args.work / "notation.pt"
-    network = train(examples, checkpoint, steps=args.steps, rate=args.rate, seed=args.seed)
+    network = train(training, minutes=args.minutes, rate=args.rate, seed=args.seed)
     export(network, _PACKAGE / "engraving" / "notation.onnx")
 
 

@@ -24,16 +24,19 @@ from training.bars.passages import STACCATO, TRILL
 from training.bars.playing import play_score
 from training.bars.prepare import regular_stretches
 from training.chance import Chance
+from training.engraving import touch
 from training.engraving.corpus import SHARES, Corpus
 
 WRITTEN = np.dtype(
     [(name, "i4") for name in ("start", "end", "pitch", "fifths", "sharps", "staff", "voice")]
-    + [("staccato", "?"), ("trill", "?")]
+    + [("staccato", "?"), ("trill", "?"), ("two_stems", "?")]
 )
 """A note of a score, timed in ticks from a downbeat. A grace note ends where it starts."""
 
 _FEWEST_NOTES = 150
 _ROOM_FOR_GRACES_S = 1.0
+_OPENING_SHARE = 0.15
+_SHARES_MISSED = (0, 0, 0.02, 0.06)
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class Examples:
     def __init__(
         self, corpus: Corpus, chance: Chance, *, distorted: bool = True, with_tunes: bool = True
     ) -> None:
-        """With `distorted`, some have their beat at the wrong level or in the wrong place."""
+        """With `distorted`, some lack notes, change octave, or have their beat wrong."""
         self._chance, self._distorted = chance, distorted
         self._stretches = {
             name: [stretch for score in scores for stretch in _stretches(score)]
@@ -74,11 +77,14 @@ class Examples:
         name = chance.weighted(SHARES)
         weights = self._weights[name]
         stretch = self._stretches[name][np.searchsorted(weights, chance.uniform(0, weights[-1]))]
-        first = chance.whole(0, max(len(stretch.notes) - most_notes, 0))
+        spare = max(len(stretch.notes) - most_notes, 0)
+        first = 0 if chance.happens(_OPENING_SHARE) else chance.whole(0, spare)
         notes, metre = stretch.notes[first : first + most_notes].copy(), stretch.metre
         period_s = stretch.period_s * np.exp(chance.normal(-0.05, 0.2))
         if self._distorted:
             metre, period_s = _distort(notes, metre, period_s, chance)
+            notes = _thinned(notes, metre, chance)
+            notes["pitch"] += 12 * chance.weighted({0: 30, 1: 1, -1: 1})
         bar_ticks = metre.beats * TICKS_PER_BEAT
         _shift(notes, -(notes["start"].min() // bar_ticks) * bar_ticks)
         _transpose(notes, chance.whole(-3, 3))
@@ -117,6 +123,8 @@ def _without_unisons(notes: NDArray[Any]) -> NDArray[Any]:
     ordered = notes[order]
     repeats = (np.diff(ordered["start"]) == 0) & (np.diff(ordered["pitch"]) == 0)
     repeats &= ordered["end"][1:] > ordered["start"][1:]
+    shorter = (np.diff(ordered["end"]) < 0) & (np.diff(ordered["staff"]) == 0)
+    notes["two_stems"][order[:-1][repeats & shorter]] = True
     return np.delete(notes, order[1:][repeats])
 
 
@@ -135,6 +143,16 @@ def _distort(
     if chance.happens(0.04):
         _shift(notes, TICKS_PER_BEAT // (2 if simple else 3))
     return metre, period_s
+
+
+def _thinned(notes: NDArray[Any], metre: Metre, chance: Chance) -> NDArray[Any]:
+    """Return the notes without those that are missed, and at times with one hand entering late."""
+    kept = chance.random(len(notes)) >= chance.one_of(_SHARES_MISSED)
+    if chance.happens(0.1):
+        entry = notes["start"][0] + chance.whole(1, 4) * metre.beats * TICKS_PER_BEAT
+        entry = min(entry, notes["start"][len(notes) // 4])
+        kept &= (notes["start"] >= entry) | (notes["staff"] == chance.weighted({1: 2, 0: 1}))
+    return notes[kept]
 
 
 def _shift(notes: NDArray[Any], ticks: int) -> None:
@@ -161,9 +179,14 @@ def _play(notes: NDArray[Any], metre: Metre, period_s: float, chance: Chance) ->
     performance = play_score(table, index, period_s, chance, freedom=freedom)
     rows = performance.notes[:, : VELOCITY + 1]
     rows[:, : OFFSET + 1] += _ROOM_FOR_GRACES_S
-    _part_the_lines(rows[: len(notes)], notes, chance)
+    touch.part_the_lines(rows[: len(notes)], notes, chance)
     if freedom:
-        _roll_chords(rows[: len(notes)], notes, chance)
+        touch.vary_graces(rows[: len(notes)], notes, chance)
+        touch.roll_chords(rows[: len(notes)], notes, chance)
+        if chance.happens(0.25):
+            touch.hold_basses(rows[: len(notes)], notes, chance)
+        if chance.happens(0.4 * freedom):
+            touch.spread_hands(rows[: len(notes)], notes, chance)
     if chance.happens(0.15):  # the pedal is heard only as longer notes
         rows[:, KEY_UP] = rows[:, OFFSET]
     if chance.happens(0.1):
@@ -172,31 +195,6 @@ def _play(notes: NDArray[Any], metre: Metre, period_s: float, chance: Chance) ->
     downbeats = tuple(range(0, len(beats_s), metre.beats))
     grid = Grid(tuple(beats_s.tolist()), downbeats, metre, 60 / period_s)
     return Example(notes, Performance.of_rows(rows), Timeline(grid))
-
-
-def _part_the_lines(rows: Floats, notes: NDArray[Any], chance: Chance) -> None:
-    """Give each voice its own weight and touch."""
-    lines = 2 * notes["staff"] + (notes["voice"] > 0)
-    rows[:, VELOCITY] += (chance.normal((5, -2, -3, -2), 3.5) * chance.uniform(0, 1.4))[lines]
-    held_s = rows[:, KEY_UP] - rows[:, ONSET]
-    touch = np.where(chance.random(4) < 0.2, chance.uniform(0.45, 0.9, 4), 1)
-    shortened_s = held_s * (1 - np.where(held_s < 0.7, touch[lines], 1))
-    rows[:, OFFSET] -= shortened_s * (rows[:, OFFSET] == rows[:, KEY_UP])
-    rows[:, KEY_UP] -= shortened_s
-
-
-def _roll_chords(rows: Floats, notes: NDArray[Any], chance: Chance) -> None:
-    """Break some chords, above all those wider than a hand, so that the top note is on time."""
-    chords = 2 * notes["start"] + notes["staff"]
-    timed = notes["end"] > notes["start"]
-    names, sizes = np.unique(chords[timed], return_counts=True)
-    habit = chance.one_of((0, 0, 0.01, 0.1))
-    for name in names[sizes > 2]:
-        chord = np.flatnonzero(timed & (chords == name))
-        wide = notes["pitch"][chord[-1]] - notes["pitch"][chord[0]] > 14
-        if np.ptp(rows[chord[0], :OFFSET]) > 0.25 and chance.happens(0.6 if wide else habit):
-            ranks = np.arange(len(chord)) - chance.uniform(0.3, 1) * (len(chord) - 1)
-            rows[chord, ONSET] += ranks * chance.uniform(0.03, 0.09)
 
 
 def _found_beats(beats_s: Floats, starts: Integers, rows: Floats, chance: Chance) -> Floats:

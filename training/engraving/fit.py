@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scores import compare, corpus_cases, written_notes
+from benchmarks.scores import Written, compare, corpus_cases, written_notes
 from ost_transcribe.engraving.parameters import Parameters
 from training.bars.search import middles, search
 
@@ -15,17 +15,23 @@ _RANGES = {
     "triplet_change_cost": (0.4, 6),
     "rest_cost": (0.15, 2.5),
     "tie_cost": (0.3, 3),
-    "odd_end_cost": (0.5, 8),
+    "odd_end_cost": (0.2, 8),
 }
 _MEASURES = "place", "rhythm", "length", "staff"
-_EXCERPTS = 80
+_EXCERPTS = 100
 
 
 def fit_parameters(work: Path) -> Parameters:
     cases = list(corpus_cases(work, _EXCERPTS))
 
     def merit(parameters: Parameters) -> float:
-        rows = [compare(truth, written_notes(piece, parameters)) for _, piece, truth in cases]
-        return float(np.mean([[row[measure] for measure in _MEASURES] for row in rows]))
+        return float(np.mean([_agreement(t, written_notes(p, parameters)) for _, p, t in cases]))
 
     return search(Parameters(**middles(_RANGES)), _RANGES, merit, rounds=1)
+
+
+def _agreement(truth: list[Written], found: list[Written]) -> float:
+    """Return an F-measure. The plain shares would not mind a trill that is written out."""
+    shares = compare(truth, found)
+    recall = float(np.mean([shares[measure] for measure in _MEASURES]))
+    return 2 * recall * len(truth) / (len(truth) + len(found))

@@ -34,6 +34,7 @@ def labels_of(example: Example, sharps: Integers) -> Integers:
     distances = abs(starts[:, None] % TICKS_PER_BEAT - network.POSITIONS)
     labels["position"][timed] = np.where(distances.min(1), UNKNOWN, distances.argmin(1))[timed]
     labels["length"][timed] = network.nearest_length(ends - starts)[timed]
+    labels["two_stems"][timed] = notes["two_stems"][timed]
     bar_ticks = example.timeline.metre.beats * TICKS_PER_BEAT
     for staff in (0, 1):
         own = np.flatnonzero(timed & (notes["staff"] == staff))

@@ -14,7 +14,7 @@ from tests.sounds import EXAMPLE, RATE, save, save_table
 
 @pytest.fixture
 def band(tmp_path):
-    return save(tmp_path / "band.wav", rendered.render(rendered.band, 0)[0])
+    return save(tmp_path / "band.wav", rendered.render(rendered.band, 2)[0])
 
 
 def tracks(path):

@@ -83,7 +83,7 @@ _SEARCHES = {
         _Search(["velocity_correlation"], ["velocity"], {
             "evening_semitones": 1, "evening_notes": 1,
         }),
-        _Search(_PEDAL, ["pedal"], {
+        _Search(_PEDAL, ["real_pedal"], {
             "key": 0.1, "pedal": 0.1, "pedal_hysteresis": 0.1,
             "pedal_catch_s": 0.04, "pedal_damping_s": 0.04,
         }),
@@ -111,6 +111,8 @@ class _Recording(NamedTuple):
             found["same_instruments"] = len(theirs & ours) / len(theirs | ours)
         elif theirs == {UNNAMED}:
             found["unnamed"] = 1
+        if "pedal" in found and not self.rendered:  # a rendered pedal is never half down
+            found["real_pedal"] = 1
         return found | ({"several": 1} if len(theirs) > 1 else {})
 
 

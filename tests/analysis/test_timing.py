@@ -105,6 +105,12 @@ def test_the_metre_and_the_tempo_are_found(music, metre, bpm):
     assert len(bar_lengths(result)) == 1
 
 
+def test_a_given_compound_metre_counts_in_dotted_quarters():
+    result = analysed(jig(110), metre="6/8")
+    assert round(result.grid.bpm) == 110
+    assert agreement(1 + 120 / 110 * np.arange(16), beats_of(result)[1]) == 1
+
+
 def test_drums_alone_have_a_beat():
     band, downbeats_s = rock(96, 12)
     beats_s, _ = beats_of(analysed(replace(band, parts=band.parts[:1]), tempo="auto"))

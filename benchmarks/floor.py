@@ -18,7 +18,7 @@ from ost_transcribe.audio.spectrum import FRAMES_PER_FFT, centred_frames
 from ost_transcribe.formats.dictionary_file import load_dictionary
 from ost_transcribe.methods.learned.bands import transport_kernel
 from ost_transcribe.methods.learned.method import LearnedMethod
-from ost_transcribe.methods.learned.model import load_model, model_path
+from ost_transcribe.methods.learned.model import IS_FINAL_INPUT, load_model, model_path
 from ost_transcribe.methods.stream import FILE_BUFFERING
 from ost_transcribe.music.pitch import STANDARD_A4_HZ
 from ost_transcribe.system.processors import single_threaded_blas
@@ -68,9 +68,8 @@ def _products_s(frames: Floats) -> float:
         session = onnxruntime.InferenceSession(model_path(None), options)
         for block in np.array_split(frames, max(len(frames) // FILE_BUFFERING.block_frames, 1)):
             bands, peaks_db = scorer.analyse(block, STANDARD_A4_HZ)
-            session.run(
-                None, {"bands": bands, "level_db": level.follow(peaks_db), "kernel": kernel}
-            )
+            inputs = {"bands": bands, "level_db": level.follow(peaks_db), "kernel": kernel}
+            session.run(None, inputs | {IS_FINAL_INPUT: np.array(True)})
         events = json.loads(Path(session.end_profiling()).read_text())
     return sum(e["dur"] for e in events if e["args"].get("op_name", "").endswith(_PRODUCTS)) / 1e6
 

@@ -13,7 +13,6 @@ from training.network.clips import NO_NOTE, RELEASE, SOURCE, STORED_SCALE, Clip
 
 _OWN_PARTIALS_SHARE = 0.25
 _DENOISED_SHARE = 0.08
-_FRAMES_PER_WAVER = 12
 
 
 class Batch(NamedTuple):
@@ -82,20 +81,14 @@ class Pool:
 
 
 def _degraded(bands: Tensor) -> Tensor:
-    """Return the bands through a random equaliser, and some through a phone's noise reduction.
-
-    The equaliser wavers, as real partials do and those of a sample played again do not.
-    """
+    """Return the bands through a random equaliser, and some through a phone's noise reduction."""
     crops, device = len(bands), bands.device
 
     def curve_db(knots: int) -> Tensor:
         points = torch.randn(crops, 1, knots, device=device)
         return functional.interpolate(points, bands.shape[3], mode="linear")[:, None]
 
-    roughness, wavering, chance, depth = torch.rand(4, crops, 1, 1, 1, device=device)
-    points = torch.randn(crops, 1, 1 + bands.shape[1] // _FRAMES_PER_WAVER, 60, device=device)
-    waver_db = functional.interpolate(points, bands.shape[1::2], mode="bilinear").transpose(1, 2)
-    gain_db = 2.5 * curve_db(10) + 1.8 * roughness * curve_db(60) + 2 * wavering**2 * waver_db
-    bands = bands * 10 ** (gain_db / 20)
+    roughness, chance, depth = torch.rand(3, crops, 1, 1, 1, device=device)
+    bands = bands * 10 ** ((2.5 * curve_db(10) + 1.8 * roughness * curve_db(60)) / 20)
     floor = (chance < _DENOISED_SHARE) * 10 ** (-2 - 1.2 * depth)
     return bands * bands / (bands + floor + 1e-12)

@@ -109,7 +109,9 @@ def test_a_network_trains_from_a_stored_library_and_runs_once_exported(tmp_path,
     library = load_library(tmp_path / "passages.npz")
     np.testing.assert_allclose(library["bands"][1].notes[:, 0], passages[1].notes[:, 0], atol=0.01)
     train(library, tmp_path / "bars.pt", steps=1, rate=1e-3, seed=0)
+    checkpoint = (tmp_path / "bars.pt").read_bytes()
     export(tmp_path / "bars.pt", tmp_path / "bars.onnx")
+    assert (tmp_path / "bars.pt").read_bytes() == checkpoint
 
     monkeypatch.setattr(network, "MODEL", tmp_path / "bars.onnx")
     monkeypatch.setattr(network, "_session", network._session.__wrapped__)

@@ -55,7 +55,7 @@ def train(
 @click.argument("checkpoint", type=Path)
 @click.argument("model", type=Path)
 def export(checkpoint: Path, model: Path) -> None:
-    """Write CHECKPOINT's network to the ONNX file MODEL, and its weights beside it as .pt."""
+    """Write CHECKPOINT's network to the ONNX file MODEL, and beside it as .weights.pt."""
     from training.bars.export import export
 
     export(checkpoint, model)

@@ -15,8 +15,10 @@ _INPUTS = ["features", "clock", "windows"]
 
 def export(checkpoint: Path, path: Path) -> None:
     network = BeatNetwork().eval()
-    network.load_state_dict(weights := torch.load(checkpoint, "cpu")["network"])
-    torch.save({"network": {n: t.half() for n, t in weights.items()}}, path.with_suffix(".pt"))
+    weights = torch.load(checkpoint, "cpu")["network"]
+    network.load_state_dict(weights)
+    halved = {name: values.half() for name, values in weights.items()}
+    torch.save({"network": halved}, path.with_suffix(".weights.pt"))
     graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(

@@ -85,9 +85,10 @@ def _spans(bar: Bar, voices: list[list[Symbol]]) -> Iterator[_Span]:
             and (symbol.opens_tuplet or not symbol.tuplet)
         ]
     notes = [symbol for voice in voices for symbol in voice if symbol.event]
+    heads_in_bar = len(_pitches(notes))
     for start, end in pairwise([*cuts, bar.end]):
         own = [note for note in notes if start <= note.start < end]
-        yield _Span(start, start == bar.start, own, _pitches(own), len(_pitches(notes)))
+        yield _Span(start, start == bar.start, own, _pitches(own), heads_in_bar)
 
 
 def _pitches(symbols: list[Symbol]) -> list[int]:
